@@ -1,0 +1,1 @@
+"""Kernels, forecasts and votes. Knows nothing of trading."""

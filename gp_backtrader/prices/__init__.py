@@ -1,0 +1,1 @@
+"""Where prices come from: the bundled rates, files and Yahoo."""

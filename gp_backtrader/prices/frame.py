@@ -1,0 +1,50 @@
+"""What "prices" are: ascending naive times, and positive open, high, low and close."""
+
+import numpy as np
+import pandas as pd
+
+COLUMNS = ["open", "high", "low", "close"]
+MAX_BARS = 10_000_000
+
+_REMEDY = "mend the prices, or load the file with read_prices, which cleans them"
+
+
+def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
+    """The four price columns as floats, or a ValueError that names the first bad bar."""
+    if not isinstance(prices, pd.DataFrame) or not isinstance(prices.index, pd.DatetimeIndex):
+        raise ValueError("prices must be a DataFrame with a DatetimeIndex; see read_prices")
+    if len(prices) > MAX_BARS:
+        raise ValueError(f"{len(prices):,} bars are over the limit of {MAX_BARS:,}; take fewer")
+    if prices.index.tz is not None:
+        raise ValueError("prices must have naive times; drop the zone with .tz_localize(None)")
+    names = [str(name).lower() for name in prices.columns]
+    if any(names.count(column) != 1 for column in COLUMNS):
+        raise ValueError(
+            "prices need one column each of open, high, low and close; "
+            "for close-only prices, set all four to the close"
+        )
+    try:
+        bars = np.array([prices.iloc[:, names.index(column)] for column in COLUMNS], dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(f"prices must be numbers; {_REMEDY}") from None
+
+    times = prices.index.to_numpy()
+    high, low = bars[1], bars[2]
+    faults = {
+        "has no time": np.isnat(times),
+        "has a missing (NaN) or infinite price": ~np.isfinite(bars).all(axis=0),
+        "has a price that is not positive": (bars <= 0).any(axis=0),
+        "is unsorted or repeated: times must ascend": np.append(False, times[1:] <= times[:-1]),
+        "has a price outside its high and low": ((bars > high) | (bars < low)).any(axis=0),
+    }
+    for fault, rows in faults.items():
+        if rows.any():
+            raise ValueError(f"the bar at {stamp(prices.index[rows.argmax()])} {fault}; {_REMEDY}")
+    checked = pd.DataFrame(bars.T, index=prices.index, columns=COLUMNS, copy=False)
+    checked.attrs = prices.attrs
+    return checked
+
+
+def stamp(time: pd.Timestamp) -> str:
+    """A bar's time as people write it: the date alone at midnight."""
+    return str(time).removesuffix(" 00:00:00")

@@ -1,0 +1,1 @@
+"""Backtests, sweeps, verdicts and walk-forward tests."""

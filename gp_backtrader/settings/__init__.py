@@ -1,0 +1,1 @@
+"""Every setting: its name, default, range and help, and the checks derived from them."""
