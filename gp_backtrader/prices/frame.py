@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from ..arrays import Ints
+
 COLUMNS = ["open", "high", "low", "close"]
 MAX_BARS = 10_000_000
+UNIX_EPOCH_DAY = 719_163  # date(1970, 1, 1).toordinal()
 
 _REMEDY = "mend the prices, or load the file with read_prices, which cleans them"
 
@@ -48,3 +51,8 @@ def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
 def stamp(time: pd.Timestamp) -> str:
     """A bar's time as people write it: the date alone at midnight."""
     return str(time).removesuffix(" 00:00:00")
+
+
+def day_numbers(times: pd.DatetimeIndex) -> Ints:
+    """Each time's `date.toordinal()`."""
+    return times.to_numpy().astype("datetime64[D]").astype(np.int64) + UNIX_EPOCH_DAY

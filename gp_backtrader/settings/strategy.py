@@ -24,7 +24,7 @@ class ForecastSettings(Group):
         default=10, ge=1e-6, description="variance of the noise, relative to the kernel's"
     )
     length_scale: float | None = Field(
-        default=None, gt=0, description="bars over which changes stay alike; the horizon if unset"
+        default=None, ge=1e-6, description="bars over which changes are alike; the horizon if unset"
     )
     nu: float = Field(default=1.5, gt=0, le=50, description="order of the Matérn kernel")
     constant: float = Field(default=1.0, ge=0, description="offset of the linear kernel")

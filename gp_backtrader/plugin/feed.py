@@ -1,0 +1,70 @@
+"""A feed for our prices that loads in bulk."""
+
+from typing import Any
+
+import backtrader as bt
+import numpy as np
+
+from ..prices.frame import checked_prices
+from . import clock
+
+
+class PriceFeed(bt.feed.DataBase):
+    """`PriceFeed(dataname=prices)`. It takes its name and timeframe from the prices."""
+
+    def __init__(self) -> None:
+        prices = checked_prices(self.p.dataname)
+        times = prices.index.to_numpy()
+        nothing = np.zeros(len(prices))  # Not NaN, on which `cerebro.plot()` fails.
+        columns = dict(zip(prices, prices.to_numpy().T, strict=True))
+        columns["datetime"] = clock.to_numbers(times)
+        self._columns = np.array([columns.get(name, nothing) for name in self.getlinealiases()])
+        self._times = self._columns[self.DateTime]
+
+        self.p.name = self.p.name or prices.attrs.get("symbol", "")
+        if len(times) > 1 and self.p.isdefault("timeframe") and self.p.isdefault("compression"):
+            self.p.timeframe, self.p.compression = _bar_size(np.diff(times).min())
+        for name in self.getlinealiases():  # Spares the broker a slow look-up on every bar.
+            setattr(self, name, getattr(self.lines, name))
+
+    def start(self) -> None:
+        super().start()
+        self._next_row = 0
+        self._tick_nullify()
+
+    def preload(self) -> None:
+        if self._filters or self._tzinput or self.close.extension:  # These work bar by bar.
+            super().preload()
+            return
+        first = self._times.searchsorted(self.fromdate - clock.TOLERANCE)
+        stop = self._times.searchsorted(self.todate, "right")
+        for line, column in zip(self.lines, self._columns, strict=True):
+            line.array.frombytes(column[first:stop].tobytes())
+        self._next_row = len(self._times)
+        self.home()
+
+    def _load(self) -> bool:
+        if self._next_row == len(self._times):
+            return False
+        for line, value in zip(self.lines, self._columns[:, self._next_row].tolist(), strict=True):
+            line[0] = value
+        self._next_row += 1
+        return True
+
+    def advance(self, size: int = 1, datamaster: Any = None, ticks: bool = True) -> None:
+        # A whole bar needs no ticks: without them the broker reads the bar itself.
+        if datamaster is None and self.tick_close is None:
+            self.lines.advance(size)
+        else:
+            super().advance(size, datamaster, ticks)
+
+    def __len__(self) -> int:
+        return int(self.lines.lines[0].lencount)
+
+
+def _bar_size(shortest_gap: np.timedelta64) -> tuple[int, int]:
+    seconds = max(int(shortest_gap / np.timedelta64(1, "s")), 1)
+    for timeframe, least in [("Months", 28 * 86_400), ("Weeks", 5 * 86_400), ("Days", 23 * 3600)]:
+        if seconds >= least:
+            return getattr(bt.TimeFrame, timeframe), 1
+    return (bt.TimeFrame.Seconds, seconds) if seconds % 60 else (bt.TimeFrame.Minutes, seconds // 60)

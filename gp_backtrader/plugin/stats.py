@@ -1,0 +1,150 @@
+"""The analyzer."""
+
+from array import array
+from dataclasses import replace
+from typing import Any
+
+import backtrader as bt
+import numpy as np
+import pandas as pd
+
+from ..ledger import TRADE, Ledger, Stats, explanations
+from . import clock
+from .comminfo import account_of
+from .strategy import GPVoteStrategy
+from .trade_log import Trade, TradeLog
+
+
+class GPStats(bt.Analyzer):
+    """Statistics, `equity`, `trades` and `notes` for any strategy, once the run has ended.
+
+    A position that is open at the last bar counts as closed there, costs paid. What is left
+    after a run is plain numbers, so `optstrategy`'s workers send little back.
+    """
+
+    ledger: Ledger
+
+    def start(self) -> None:
+        self._recorder = _Recorder(self.strategy)
+
+    def notify_order(self, order: Any) -> None:
+        if order.executed.size:
+            self._recorder.note_fill(order)
+
+    def prenext(self) -> None:
+        if self._recorder.has_traded:
+            self._recorder.note_bar()
+
+    def next(self) -> None:
+        self._recorder.note_bar()
+
+    def stop(self) -> None:
+        self.ledger = self._recorder.ledger()
+        self.rets = self.ledger.stats
+        del self._recorder
+
+    def get_analysis(self) -> Stats:
+        stats: Stats = self.rets
+        return stats
+
+    @property
+    def equity(self) -> "pd.Series[float]":
+        return self.ledger.equity
+
+    @property
+    def trades(self) -> pd.DataFrame:
+        return self.ledger.trades
+
+    @property
+    def notes(self) -> list[str]:
+        return explanations(self.ledger.stats)
+
+
+class _Recorder:
+    """Follows a running strategy."""
+
+    def __init__(self, strategy: Any) -> None:
+        self._strategy, self._broker = strategy, strategy.broker
+        self._log = TradeLog.of(strategy)
+        self._waits = isinstance(strategy, GPVoteStrategy)
+        self._clock = (strategy.data if self._waits else strategy).datetime
+        self._times, self._values, self._in_market = array("d"), array("d"), bytearray()
+        self._bar = 0
+        self._left_within_bar = self.has_traded = False
+
+    def note_fill(self, order: Any) -> None:
+        self._log.update()
+        self.has_traded, self._waits = True, False
+        self._left_within_bar |= order.exectype != bt.Order.Market
+
+    def note_bar(self) -> None:
+        if self._waits:
+            if not self._strategy.is_trading():
+                return
+            self._waits = False
+        if not self._times or self._clock[0] != self._times[-1]:  # Another feed can repeat a bar.
+            self._record()
+
+    def _record(self) -> None:
+        if self._clock.lencount == self._bar:  # Replay builds one bar in several steps.
+            del self._times[-1], self._values[-1], self._in_market[-1]
+        self._bar = self._clock.lencount
+        self._times.append(self._clock[0])
+        self._values.append(self._broker.getvalue())
+        self._in_market.append(self._left_within_bar or bool(self._log.open))
+        self._left_within_bar = False
+
+    def ledger(self) -> Ledger:
+        if not self._times:
+            raise ValueError("too few bars: the run ended before the strategy had warmed up")
+        log = self._log
+        log.update()
+        endings = [self._closed_now(trade) for trade in log.open.values()]
+        closing_costs = sum(trade.costs - log.open[trade.feed].costs for trade in endings)
+        self._values[-1] = self._broker.getvalue() - closing_costs
+        skipped = sum(time < self._times[-1] for time in log.skip_times)  # The last has no effect.
+        return Ledger(
+            self._broker.startingcash,
+            clock.to_times(self._times),
+            np.array(self._values),
+            self._rows(log.closed + endings),
+            skipped + log.refused_entries,
+            sum(self._in_market),
+        )
+
+    def _closed_now(self, trade: Trade) -> Trade:
+        feed, close = trade.feed, trade.feed.close[0]
+        scheme, position = self._broker.getcommissioninfo(feed), self._broker.getposition(feed)
+        ending = replace(trade, exit_time=feed.datetime[0], reason="end")
+        profit = scheme.profitandloss(position.size, position.price, close)
+        ending.reduce(abs(position.size), close, profit)
+        cost = scheme.getcommission(position.size, close)
+        ending.charge(cost, cost + self._broker.d_credit[feed])
+        return ending
+
+    def _rows(self, trades: list[Trade]) -> Any:
+        accounts = {feed: account_of(self._broker, feed) for feed in self._strategy.datas}
+        rows = [
+            (
+                entry_time,
+                exit_time,
+                "long" if trade.side > 0 else "short",
+                round(trade.units / accounts[trade.feed].contract_size, 8),
+                trade.entry_price,
+                trade.exit_price,
+                trade.price_profit - trade.costs + trade.swap,
+                trade.reason,
+                trade.side * (trade.exit_price - trade.entry_price) / accounts[trade.feed].pip,
+                trade.costs,
+                trade.swap,
+                trade.vote,
+                *trade.sizing[1:],
+            )
+            for trade, entry_time, exit_time in zip(
+                trades,
+                clock.to_times([trade.entry_time for trade in trades]),
+                clock.to_times([trade.exit_time for trade in trades]),
+                strict=True,
+            )
+        ]
+        return np.array(rows, dtype=TRADE)

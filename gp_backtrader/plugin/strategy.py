@@ -1,0 +1,155 @@
+"""The article's expert."""
+
+import math
+from typing import Any
+
+import backtrader as bt
+
+from ..prices.span import period_of, too_few_bars
+from ..rules import orders
+from ..settings.strategy import (
+    IndicatorSettings,
+    SizerSettings,
+    SizingSettings,
+    StrategySettings,
+    warm_up_bars,
+)
+from . import clock
+from .comminfo import account_of, can_hold, margin_of
+from .indicators import GPForecast
+from .params import settings_of
+from .protection import Protection
+from .sizer import GPSizer, KeepBars
+from .trade_log import TradeLog
+
+_ORDERS_KEPT = 1000
+
+
+class GPVoteStrategy(bt.Strategy):
+    """Trades the first feed on the votes of a GPForecast, from the date `start` on.
+
+    Its other params are the forecast, signal, exit and sizing settings. It installs a GPSizer
+    unless another sizer is added. Override `vote` to filter or replace the signal.
+    """
+
+    params = (("start", None), *StrategySettings.defaults().items())
+
+    def __init__(self, **unknown: Any) -> None:
+        self.settings = settings_of(self.p, StrategySettings, unknown)
+        self.forecast = GPForecast(self.data, **IndicatorSettings.among(dict(self.settings)))
+        super().setsizer(GPSizer(**SizerSettings.among(dict(self.settings))))
+        if self.cerebro.p.exactbars > 0:
+            KeepBars(self.data, bars=orders.RANGELESS_BARS)
+
+        self._start_time = -math.inf
+        if self.p.start is not None:
+            start = period_of(self.p.start, "start")[0].to_pydatetime()
+            self._start_time = self.data.date2num(start) - clock.TOLERANCE
+        self._warm_up = warm_up_bars(self.settings.past, self.settings.atr_period)
+        self._trading = False
+        self._decided_at = math.nan
+        self._pip = account_of(self.broker, self.data).pip
+        self._log = TradeLog.of(self)
+        self._protection: Protection | None = None
+        self._users_coc = self.broker.p.coc
+
+    def vote(self) -> float:
+        """This bar's vote, from -100 (short) to 100 (long)."""
+        return float(self.forecast.lines.vote[0])
+
+    def is_trading(self) -> bool:
+        """Whether `start` has come and the forecasts have warmed up."""
+        if not self._trading:
+            warm = len(self.data) > self._warm_up
+            self._trading = warm and self.data.datetime[0] >= self._start_time
+        return self._trading
+
+    def setsizer(self, sizer: Any) -> Any:
+        defaults = SizingSettings.defaults()
+        if silenced := [name for name in defaults if getattr(self.settings, name) != defaults[name]]:
+            raise ValueError(
+                f"the added sizer would silence the strategy's {', '.join(silenced)}; "
+                "drop the sizer (the strategy installs GPSizer itself) or those settings"
+            )
+        super().setsizer(sizer)
+        if isinstance(sizer, GPSizer):
+            self._warm_up = warm_up_bars(self.settings.past, sizer.settings.atr_period)
+        return sizer
+
+    sizer = property(bt.Strategy.getsizer, setsizer)
+
+    def next(self) -> None:
+        self.broker.set_coc(self._users_coc)
+        now = self.data.datetime[0]
+        if now == self._decided_at or not self.is_trading():  # Another feed can repeat a bar.
+            return
+        self._decided_at = now
+        close, equity, vote = self.data.close[0], self.broker.getvalue(), self.vote()
+        if not close > 0 or math.isnan(equity):
+            raise ValueError(
+                f"the bar at {self.data.num2date()} has a NaN or non-positive price; drop it"
+            )
+
+        position, side = self.broker.getposition(self.data), 0
+        if position.size:
+            side = 1 if position.size > 0 else -1
+            reason = self._exit_reason(position, -side * vote, close, equity)
+            if reason == orders.STAY:
+                self._trail(side, position.price, close)
+                return
+            self._send(-position.size, reason=orders.EXIT_REASONS[reason])
+        if self._protection is not None:
+            self._protection.cancel()
+            self._protection = None
+        if entry_side := orders.entry_side(vote, self.settings.open_threshold, side):
+            self._enter(entry_side, vote, close)
+
+    def stop(self) -> None:
+        self.broker.set_coc(self._users_coc)
+        if len(self.data) <= self._warm_up:
+            raise too_few_bars(len(self.data), self._warm_up)
+        if not self.is_trading():
+            raise ValueError(f"no bars from start={self.p.start} on; choose an earlier start")
+
+    def _exit_reason(self, position: Any, opposite_vote: float, close: float, equity: float) -> int:
+        scheme, settings = self.broker.getcommissioninfo(self.data), self.settings
+        return orders.exit_reason(
+            opposite_vote,
+            settings.close_threshold,
+            equity,
+            scheme.profitandloss(position.size, position.price, close),
+            margin_of(self.broker, self.data, position.size, close),
+            settings.stop_out,
+            settings.loss_cut,
+        )
+
+    def _trail(self, side: int, entry_price: float, close: float) -> None:
+        pips, sigmas = self.settings.trail, self.settings.trail_sigmas
+        if (pips or sigmas) and self._protection is not None:
+            mean, std = self.forecast.lines.mean[0], self.forecast.lines.std[0]
+            stop = self._protection.stop
+            self._protection.move_stop(
+                orders.trailed(stop, side, entry_price, close, pips, sigmas, mean, std, self._pip)
+            )
+
+    def _enter(self, side: int, vote: float, close: float) -> None:
+        units = abs(self.getsizing(self.data, isbuy=side > 0))
+        if not units:
+            return
+        if not can_hold(self.broker, self.data, units, close):
+            self._log.skip_entry()
+            return
+        entry = self._send(side * units, vote=vote, margin_checked=True)
+        stop = orders.level_from(close, -side, self.settings.stop, self._pip)
+        target = orders.level_from(close, side, self.settings.target, self._pip)
+        self._protection = Protection(self, entry, stop, target)
+        if len(self._orders) > _ORDERS_KEPT:
+            self._log.drop_orders()
+
+    def _send(self, units: float, **info: Any) -> Any:
+        """A market order. On close-only prices it fills at this close, not a day late."""
+        bars = min(orders.RANGELESS_BARS, len(self.data))
+        if self.data.high.get(size=bars) == self.data.low.get(size=bars):
+            self.broker.set_coc(True)  # Until the next bar.
+        # The check at submission would refuse even an exit once the balance is negative.
+        return (self.buy if units > 0 else self.sell)(size=abs(units), _checksubmit=False, **info)

@@ -1,0 +1,69 @@
+"""The rate from a symbol's quote currency to a third currency that the account is kept in."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..symbols import Pair, as_pair
+from .bundled import cross_rate, euro_rates
+from .frame import day_numbers
+
+_OLDEST_RATE_DAYS = 7
+
+
+class Conversion:
+    """A table of daily rates. A bar sees only those dated before its own day."""
+
+    def __init__(self, rates: "pd.Series[float]") -> None:
+        if not isinstance(rates, pd.Series) or not isinstance(rates.index, pd.DatetimeIndex):
+            raise ValueError(
+                "conversion must be a Series by date, of the account currency that one unit of "
+                "the quote currency is worth"
+            )
+        rates = rates.dropna().astype(float).sort_index(kind="stable").tz_localize(None)
+        if rates.empty or not (np.isfinite(rates) & (rates > 0)).all():
+            raise ValueError("conversion must hold rates, all of them positive")
+        self._days = day_numbers(pd.DatetimeIndex(rates.index))
+        self._rates = rates.to_numpy()
+
+    def known_rates(self, days: Ints) -> Floats:
+        """The rate for each day (`date.toordinal()`), or NaN where the newest is too old."""
+        newest = self._days.searchsorted(days) - 1
+        fresh = (newest >= 0) & (days - self._days[newest] <= _OLDEST_RATE_DAYS)
+        return np.where(fresh, self._rates[newest], np.nan)
+
+    def rates(self, days: Ints) -> Floats:
+        """As `known_rates`, but a missing rate is an error."""
+        rates = self.known_rates(days)
+        if (missing := np.isnan(rates)).any():
+            first, last = (date.fromordinal(day) for day in self._days[[0, -1]])
+            raise ValueError(
+                f"no conversion rate in the {_OLDEST_RATE_DAYS} days before "
+                f"{date.fromordinal(days[missing.argmax()])} (the rates run from {first} to "
+                f"{last}); give a conversion series that covers it, or other dates"
+            )
+        return rates
+
+
+def conversion_for(
+    symbol: str, account_currency: str | None, rates: "pd.Series[float] | None"
+) -> Conversion | None:
+    """The table that this account needs, from `rates` or the bundled ones; None if it needs none."""
+    pair = as_pair(symbol)
+    if pair is None or account_currency is None or account_currency in pair:
+        if rates is not None:
+            raise ValueError(
+                "conversion is for an account in a third currency of a pair; "
+                "set account_currency to one, or leave conversion out"
+            )
+        return None
+    if rates is None:
+        rates = cross_rate(Pair(pair.quote, account_currency))
+    if rates is None:
+        raise ValueError(
+            f"no bundled rate from {pair.quote} to {account_currency} (they cover "
+            f"{', '.join(euro_rates())}); give a conversion series"
+        )
+    return Conversion(rates)

@@ -1,0 +1,70 @@
+"""From the dates that a user asks for to the bars that are traded."""
+
+from datetime import date, datetime
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .frame import stamp
+
+When = str | date | np.datetime64 | None
+
+
+class Span(NamedTuple):
+    """The bars from index `first` up to, but not including, `stop`."""
+
+    first: int
+    stop: int
+
+    @property
+    def bars(self) -> int:
+        return self.stop - self.first
+
+
+def period_of(when: When, name: str) -> tuple[pd.Timestamp, pd.Timestamp]:
+    """The first and last instant of a year, month or day, written year first, or of a time."""
+    if isinstance(when, datetime | np.datetime64) and not pd.isna(when):
+        time = pd.Timestamp(when).tz_localize(None)
+        if time != time.normalize():
+            return time, time
+        when = time.date()
+    text = str(when).strip()
+    try:
+        if text[:4].isdigit():  # Which rules out 01/02/2023, read differently around the world.
+            period = pd.Period(text.replace(".", "-", 2))
+            return period.start_time, period.start_time if ":" in text else period.end_time
+    except ValueError:
+        pass
+    raise ValueError(f"{name} must be a date, year first, like 2023-01-31, not {text[:40]!r}")
+
+
+def asked_span(times: pd.DatetimeIndex, start: When, end: When) -> Span:
+    """The bars from `start` to `end`, both included."""
+    if times.empty:
+        raise ValueError("the prices hold no bars")
+    first = 0 if start is None else (times < period_of(start, "start")[0]).sum()
+    stop = len(times) if end is None else (times <= period_of(end, "end")[1]).sum()
+    if first >= stop:
+        raise ValueError(
+            f"no bars from {start or 'the start'} to {end or 'the end'}; "
+            f"choose dates within {stamp(times[0])} to {stamp(times[-1])}, the earlier first"
+        )
+    return Span(int(first), int(stop))
+
+
+def traded_span(asked: Span, warm_up: int) -> Span:
+    """The part of `asked` that has `warm_up` bars before it. A trade takes two bars."""
+    span = Span(max(asked.first, warm_up), asked.stop)
+    if asked.stop < warm_up + 2:
+        raise too_few_bars(asked.stop, warm_up)
+    if span.bars < 2:
+        raise ValueError("too few bars: the dates hold 1, and 2 are needed; widen them")
+    return span
+
+
+def too_few_bars(bars: int, warm_up: int) -> ValueError:
+    return ValueError(
+        f"too few bars: {warm_up + 2} are needed ({warm_up} to warm up, which is past + "
+        f"atr_period, and 2 to trade), and there are {bars}; give more bars or lower past"
+    )

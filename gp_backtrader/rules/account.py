@@ -1,0 +1,68 @@
+"""Money. Amounts arise in the quote currency, and `rate` turns them into the account's."""
+
+import math
+from typing import NamedTuple
+
+from ..settings.account import AccountSettings
+from ..symbols import as_pair
+
+
+class Account(NamedTuple):
+    """The account's settings, as the numbers that the rules read."""
+
+    in_base_currency: bool
+    leverage: float
+    spread: float
+    commission: float
+    swap_long: float
+    swap_short: float
+    contract_size: float
+    pip: float
+    lot_min: float
+    lot_step: float
+    lot_max: float
+
+    @classmethod
+    def of(cls, symbol: str, settings: AccountSettings) -> "Account":
+        pair = as_pair(symbol)
+        numbers = dict(settings) | {"lot_max": settings.lot_max or math.inf}
+        return cls(
+            pair is not None and settings.account_currency == pair.base,
+            *(float(numbers[name]) for name in cls._fields[1:]),
+        )
+
+
+def rate_at(account: Account, price: float, listed_rate: float) -> float:
+    """The quote currency's worth. `listed_rate` is the day's: 1 unless the currency is a third."""
+    return 1 / price if account.in_base_currency else listed_rate
+
+
+def price_profit(units: float, entry_price: float, price: float, rate: float) -> float:
+    """What the price's move has made for `units`, which are negative for a short."""
+    return units * (price - entry_price) * rate
+
+
+def margin(account: Account, units: float, price: float, rate: float) -> float:
+    return abs(units) * (price * rate / account.leverage)
+
+
+def fill_cost(account: Account, units: float, rate: float) -> float:
+    """Half the spread, and one side's commission."""
+    half_spread = account.spread * account.pip / 2
+    return abs(units) * (half_spread * rate + account.commission / account.contract_size)
+
+
+def swap(account: Account, units: float, nights: float, rate: float) -> float:
+    """What holding `units` earns over `nights`; negative if it costs."""
+    pips = account.swap_long if units > 0 else account.swap_short
+    return abs(units) * (account.pip * pips * nights * rate)
+
+
+# Nights from a Monday up to each weekday: Wednesday counts three, and the weekend none.
+_NIGHTS_SINCE_MONDAY = (0, 1, 2, 5, 6, 7, 7)
+
+
+def nights_before(day: int) -> int:
+    """Swap nights before a day, given as `date.toordinal()`. Subtract two to count a span's."""
+    weeks, weekday = divmod(day - 1, 7)
+    return 7 * weeks + _NIGHTS_SINCE_MONDAY[weekday]
