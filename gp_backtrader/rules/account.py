@@ -1,10 +1,15 @@
 """Money. Amounts arise in the quote currency, and `rate` turns them into the account's."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from ..arrays import Ints
 from ..settings.account import AccountSettings
 from ..symbols import as_pair
+
+Days = TypeVar("Days", int, Ints)
+
+_WEDNESDAY, _SATURDAY = 2, 5
 
 
 class Account(NamedTuple):
@@ -58,11 +63,10 @@ def swap(account: Account, units: float, nights: float, rate: float) -> float:
     return abs(units) * (account.pip * pips * nights * rate)
 
 
-# Nights from a Monday up to each weekday: Wednesday counts three, and the weekend none.
-_NIGHTS_SINCE_MONDAY = (0, 1, 2, 5, 6, 7, 7)
+def nights_before(day: Days) -> Days:
+    """Swap nights before a `date.toordinal()`, or an array of them. Subtract two to count a span.
 
-
-def nights_before(day: int) -> int:
-    """Swap nights before a day, given as `date.toordinal()`. Subtract two to count a span's."""
+    Wednesday counts three nights, and Saturday and Sunday none.
+    """
     weeks, weekday = divmod(day - 1, 7)
-    return 7 * weeks + _NIGHTS_SINCE_MONDAY[weekday]
+    return 7 * weeks + weekday + 2 * (weekday > _WEDNESDAY) - (weekday > _SATURDAY)

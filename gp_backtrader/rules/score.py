@@ -75,5 +75,5 @@ def score(
         ratio(100 * wins, len(profits)),
         float(len(profits)),
         float(skipped_entries),
-        float(ruined),
+        1.0 if ruined else 0.0,
     )

@@ -1,0 +1,118 @@
+"""Scoring many combinations: which engine runs them, where, and in what chunks."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..rules.score import SCORES
+from . import workers
+from .cerebro import optstrategy_scores
+from .simulator import SIGNAL_SETTINGS, Simulator, signal_groups
+from .study import Study
+
+Progress = Callable[[int, int], None]  # Is told how much is done, and of how much.
+
+# Sizes of jobs and chunks are in bars times combinations.
+SMALL_JOB = 10_000  # backtrader finishes this sooner than Numba or a process pool can start.
+_OPTSTRATEGY_CHUNK = 4_000
+_LOOP_CHUNK = 4_000_000
+_LEAST_PLANS_A_FORECAST = 64  # Fewer would spend the chunk's time on redoing the forecast.
+_MOST_FORECASTS_A_CHUNK = 64
+_BYTES_IN_FLIGHT = 2**28
+
+
+class Scores(NamedTuple):
+    rows: Floats
+    finished: Bools
+    failure: BaseException | None  # Why some rows are not finished.
+
+    def whole(self) -> Floats:
+        if self.failure is not None:
+            raise self.failure
+        return self.rows
+
+
+@dataclass(frozen=True)
+class Engine:
+    """`name` is optstrategy, compiled, or python: the compiled engine's loop, uncompiled."""
+
+    name: str
+    jobs: int
+    executor: Executor | None = None
+
+    @classmethod
+    def chosen(
+        cls, name: str, jobs: int | None, executor: Executor | None, study: Study, size: int
+    ) -> "Engine":
+        if executor is not None and not isinstance(executor, Executor):
+            raise ValueError(
+                "executor must be a concurrent.futures.Executor; for Dask, client.get_executor()"
+            )
+        if name == "compiled" and study.has_own_strategy:
+            raise ValueError("the compiled engine cannot run a subclass; use engine='optstrategy'")
+        small = size < SMALL_JOB
+        if name == "auto":
+            name = "optstrategy" if study.has_own_strategy or small else "compiled"
+        return cls(name, jobs or (1 if small else workers.usable_cores()), executor)
+
+    def scores(self, study: Study, indices: Ints, progress: Progress | None = None) -> Scores:
+        """A row for each of `indices`. Ctrl-C or a failed worker keeps the finished ones."""
+        study = study.trimmed()
+        places = self._chunks(study, indices)
+        rows, finished = np.empty((len(indices), len(SCORES))), np.zeros(len(indices), dtype=bool)
+        done = 0
+        try:
+            with closing(self._results(study, [indices[place] for place in places])) as results:
+                for number, chunk_rows in results:
+                    rows[places[number]], finished[places[number]] = chunk_rows, True
+                    done += len(chunk_rows)
+                    if progress is not None:
+                        progress(done, len(indices))
+        except (Exception, KeyboardInterrupt) as failure:
+            if not done:
+                raise
+            return Scores(rows, finished, failure)
+        return Scores(rows, finished, None)
+
+    def _chunks(self, study: Study, indices: Ints) -> list[Ints]:
+        """Places in `indices`, in pieces short enough for progress and Ctrl-C to show."""
+        count = len(indices)
+        shared = self.jobs > 1 or self.executor is not None
+        fair_share = -(-count // (4 * self.jobs)) if shared else count
+        if self.name == "optstrategy":
+            size = max(min(_OPTSTRATEGY_CHUNK // len(study.prices), fair_share), 1)
+            return np.split(np.arange(count), range(size, count, size))
+        size = min(max(_LOOP_CHUNK // study.span.bars, _LEAST_PLANS_A_FORECAST), fair_share)
+        keys = study.grid.keys(SIGNAL_SETTINGS, indices)
+        order = keys.astype(np.min_scalar_type(keys.max())).argsort(kind="stable")  # Radix sort.
+        groups = signal_groups(study.grid, indices[order])[:-1:_MOST_FORECASTS_A_CHUNK]
+        return np.split(order, np.union1d(groups, np.arange(0, count, size))[1:])
+
+    def _results(self, study: Study, chunks: list[Ints]) -> workers.Results:
+        task: workers.Task
+        if self.name == "optstrategy":
+            task = partial(optstrategy_scores, study)
+        elif self.executor is not None:
+            task = partial(_loop_scores, study)
+        else:
+            task = Simulator(study, compiled=self.name == "compiled").scores
+
+        jobs = min(self.jobs, len(chunks))
+        if self.executor is not None:
+            affordable = _BYTES_IN_FLIGHT // int(study.prices.memory_usage().sum())
+            return workers.on_executor(self.executor, task, chunks, max(2 * jobs, min(affordable, 512)))
+        if jobs == 1:
+            return workers.in_this_thread(task, chunks)
+        # The compiled loop releases the GIL, which backtrader cannot.
+        pool = workers.on_threads if self.name == "compiled" else workers.on_processes
+        return pool(task, chunks, jobs)
+
+
+def _loop_scores(study: Study, indices: Ints) -> Floats:
+    return Simulator(study, compiled=True).scores(indices)

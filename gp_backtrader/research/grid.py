@@ -1,0 +1,90 @@
+"""A grid of settings. A combination is known by its index in the grid's product."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints
+from ..settings.account import AccountSettings
+from ..settings.research import MAX_COMBINATIONS
+
+DEFAULT_GRID = {
+    "kernel": ["linear", "matern"],
+    "past": [10, 20, 30, 40, 50, 60],
+    "horizon": [3, 5, 10],
+    "noise": [0.1, 1, 10],
+    "decrease_factor": [0, 3],
+}
+
+_LONGEST_AXIS = 1_000_000
+
+
+class Grid:
+    """The product of its axes, of which the last varies fastest."""
+
+    def __init__(self, axes: Mapping[str, Any], check: Callable[[str, Any], Any] = lambda name, value: value) -> None:
+        if not isinstance(axes, Mapping):
+            raise ValueError('a grid maps settings to lists, like {"past": [10, 20]}')
+        self.axes = {
+            name: [check(name, value) for value in _listed(name, values)]
+            for name, values in axes.items()
+        }
+        self.size = math.prod(len(values) for values in self.axes.values())
+        self._strides, stride = {}, self.size
+        for name, values in self.axes.items():
+            self._strides[name] = stride = stride // len(values)
+
+    def indices(self, samples: int | None, seed: int) -> Ints:
+        """The combinations to run, ascending: all of them, or a seeded draw without repeats."""
+        if samples is not None and samples < self.size:
+            if self.size >= 2**63:
+                raise ValueError(f"{self.size:.1e} combinations are too many to draw from; cut it")
+            return np.sort(np.random.default_rng(seed).choice(self.size, samples, replace=False))
+        if self.size > MAX_COMBINATIONS:
+            raise ValueError(
+                f"{self.size:,} combinations are over the limit of {MAX_COMBINATIONS:,}; "
+                "shrink the grid, or draw from it with samples"
+            )
+        return np.arange(self.size)
+
+    def combination(self, index: int) -> dict[str, Any]:
+        return {name: values[self.positions(name, index)] for name, values in self.axes.items()}
+
+    def positions(self, name: str, indices: Any) -> Any:
+        """Where on the axis `name` each combination lies."""
+        return indices // self._strides[name] % len(self.axes[name])
+
+    def keys(self, names: Iterable[str], indices: Ints) -> Ints:
+        """A number that combinations share exactly when they agree on `names`."""
+        keys = np.zeros_like(indices)
+        for name in names:
+            if name in self.axes:
+                keys = keys * len(self.axes[name]) + self.positions(name, indices)
+        return keys
+
+    def columns(self, indices: Ints) -> dict[str, Any]:
+        """The combinations' values, as columns for a table."""
+        return {
+            name: _as_array(values).take(self.positions(name, indices))
+            for name, values in self.axes.items()
+        }
+
+
+def _listed(name: str, values: Any) -> Sequence[Any]:
+    if name in AccountSettings.model_fields:
+        raise ValueError(f"{name} belongs to the account, which cannot be swept; give one value")
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [values]
+    if not isinstance(values, Sized):
+        values = [value for value, _ in zip(values, range(_LONGEST_AXIS + 1), strict=False)]
+    if not 0 < len(values) <= _LONGEST_AXIS:
+        raise ValueError(f"the grid needs 1 to {_LONGEST_AXIS:,} values of {name}; see its range")
+    return list(values)
+
+
+def _as_array(values: list[Any]) -> Any:
+    plain = all(isinstance(value, str | int | float) for value in values)
+    return pd.Series(values, dtype=None if plain else object).array

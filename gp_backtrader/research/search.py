@@ -1,0 +1,147 @@
+"""A sweep of a grid, ranked."""
+
+import math
+from concurrent.futures import BrokenExecutor, Executor
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Bools, Floats, Ints
+from ..ledger import SCORE_TYPES
+from ..rules.score import SCORES
+from ..settings.idle import idle_settings
+from ..settings.research import SearchSettings
+from .engine import Engine, Progress
+from .run import Run, label_of
+from .study import Study
+
+AnyRun = TypeVar("AnyRun", bound=Run)
+
+
+def merits(rows: Floats, settings: SearchSettings) -> tuple[Floats, Bools]:
+    """Each row's objective, signed so that more is better, and whether the row may win."""
+    column = dict(zip(SCORES, rows.T, strict=True))
+    merit = column[settings.objective] * objective_sign(settings.objective)
+    qualified = (column["trades"] >= settings.min_trades) & (column["ruined"] == 0)
+    return merit, qualified & ~np.isnan(merit)
+
+
+def objective_sign(objective: str) -> int:
+    return -1 if objective == "max_drawdown_pct" else 1
+
+
+def ranking(rows: Floats, settings: SearchSettings) -> Ints:
+    """Best first, with those that may not win last. Ties keep their order."""
+    merit, qualified = merits(rows, settings)
+    order = np.argsort(-merit, kind="stable")
+    return np.concatenate([order[qualified[order]], order[~qualified[order]]])
+
+
+def idle_in_grid(study: Study) -> dict[str, str]:
+    """A line for each setting that was fixed or swept, but can matter to no combination."""
+    values = study.values
+    # These forecasts of changes only ever rise or fall, and so vote 100 or -100.
+    monotonic = set(values["horizon"]) == {2} or all(
+        kernel in ("linear", "ou") for kernel in values["kernel"]
+    )
+    graded = study.has_own_strategy or set(values["vote"]) != {"changes"} or not monotonic
+    return idle_settings([*study.given, *study.grid.axes], values, graded)
+
+
+class Search:
+    """Making one runs the sweep.
+
+    `table` has a row a combination, best first. If the sweep was cut short, `partial` says why.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        settings: SearchSettings,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.study, self.settings = study, settings
+        indices = study.grid.indices(settings.samples, settings.seed)
+        size = len(indices) * study.span.bars
+        engine = Engine.chosen(settings.engine, settings.jobs, executor, study, size)
+        self.engine = engine.name
+        rows, finished, failure = engine.scores(study, indices, progress)
+
+        self.partial: str | None = None
+        if failure is not None:
+            self.partial = (
+                f"The table is partial: {finished.sum():,} of {len(indices):,} combinations "
+                f"had finished when {_cause(failure)}."
+            )
+            rows, indices = rows[finished], indices[finished]
+        order = ranking(rows, settings)
+        self.indices: Ints = indices[order]
+        rows = rows.take(order, axis=0)
+        self.has_winner = bool(merits(rows[:1], settings)[1][0])
+        scores = {name: rows[:, at].astype(SCORE_TYPES[name]) for at, name in enumerate(SCORES)}
+        self.table = pd.DataFrame(study.grid.columns(self.indices) | scores, copy=False)
+
+    def combination(self, rank: int) -> dict[str, Any]:
+        """The swept settings of the table's row `rank`."""
+        return self.study.grid.combination(int(self.indices[rank]))
+
+    @cached_property
+    def best(self) -> Run:
+        """The top row, replayed in backtrader."""
+        return self._replay_best(Run)
+
+    @cached_property
+    def distinct_ranks(self) -> Ints:
+        """The rows whose statistics no better row shares."""
+        return np.flatnonzero(~self.table.duplicated(list(SCORES)))
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """Lines on a partial table, a late start, idle settings and the lack of a winner."""
+        idle = self._idle_axes() | idle_in_grid(self.study)
+        lines = [*filter(None, [self.partial]), *self.study.notes, *idle.values()]
+        if not self.has_winner:
+            lines.append(
+                f"No row may win: each is ruined, has no {self.settings.objective} or has fewer "
+                f"than min_trades={self.settings.min_trades} trades."
+            )
+        return lines
+
+    def _idle_axes(self) -> dict[str, str]:
+        """Swept settings along which, as it turned out, no final equity differs."""
+        grid = self.study.grid
+        if len(self.indices) < grid.size:
+            return {}
+        equity = np.empty(grid.size)
+        equity[self.indices] = self.table["final_equity"]
+        cube = equity.reshape([len(values) for values in grid.axes.values()])
+        return {
+            name: f"{name} has no effect: it changed no row's result."
+            for axis, name in enumerate(grid.axes)
+            if cube.shape[axis] > 1 and not np.ptp(cube, axis=axis).any()
+        }
+
+    def _replay_best(self, kind: type[AnyRun]) -> AnyRun:
+        run = kind(self.study.row(int(self.indices[0])), label_of(self.combination(0)))
+        for name in SCORES:
+            swept, replayed = float(self.table[name].iloc[0]), float(run.stats[name])
+            scale = self.study.account.cash if name == "net_profit" else 1
+            same = math.isclose(swept, replayed, rel_tol=1e-9, abs_tol=1e-9 * scale)
+            if not (same or (math.isnan(swept) and math.isnan(replayed))):
+                raise RuntimeError(
+                    f"the engines disagree on {run.label}: {name} is {swept} in the sweep and "
+                    f"{replayed} in backtrader, so trust neither. Unless your strategy or kernel "
+                    "is random, this is a bug: please report it"
+                )
+        return run
+
+
+def _cause(failure: BaseException) -> str:
+    if isinstance(failure, KeyboardInterrupt):
+        return "the sweep was interrupted"
+    if isinstance(failure, BrokenExecutor):
+        return "a worker died"
+    return f"a worker failed with {failure!r:.200}"

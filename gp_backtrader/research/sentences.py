@@ -1,0 +1,143 @@
+"""Findings in plain words. The conclusion comes first, since many readers stop there."""
+
+import math
+
+import pandas as pd
+
+from ..ledger import Stats
+from ..prices.frame import stamp
+from ..settings.research import SearchSettings
+from .context import FEWEST_BARS
+from .run import Record, Run
+
+SIGNIFICANCE = 0.05
+
+
+def obstacle(best: Run, settings: SearchSettings) -> str | None:
+    """Why a test for luck would mean nothing, if so."""
+    stats, bars = best.stats, best.study.span.bars
+    if stats["ruined"]:
+        return "the account was ruined"
+    if not stats["trades"]:
+        return "there were no trades"
+    if bars < FEWEST_BARS:
+        return f"{bars} bars are too few to tell luck from skill, which takes {FEWEST_BARS}"
+    if stats["trades"] < settings.min_trades:
+        return f"no setting made the {settings.min_trades} trades that min_trades asks for"
+    if math.isnan(stats[settings.objective]):
+        return f"the {settings.objective} has no value"
+    return None
+
+
+def verdict_sentences(
+    best: Run,
+    hindrance: str | None,
+    p_value: float | None,
+    significant: bool,
+    elsewhere: Stats | None,
+    *,
+    shuffles: int,
+    rivals: int,
+    tried: int,
+    distinct: int,
+    deflated_sharpe: float | None,
+) -> tuple[str, ...]:
+    """The conclusion with the shuffles' evidence, the other bars, and the supporting figures."""
+    subject = "the winner" if tried > 1 else "it"
+    first, last = (stamp(time) for time in best.study.times[[0, -1]])
+    result = f"{subject} returned {best.stats['return_pct']:+,.1f}% from {first} to {last}"
+    if hindrance is not None:
+        opening = f"Nothing to test: {hindrance}."
+    elif p_value is None:
+        opening = f"Not tested for luck: {result}, but no shuffled markets were run (see shuffles)."
+    else:
+        searcher = "the same search" if tried > 1 else "the same settings"
+        opening = (
+            f"{_conclusion(best.stats, significant, elsewhere, shuffles)}: {result}, and "
+            f"{searcher} did as well on {rivals} of {shuffles} shuffled markets "
+            f"(p = {p_value:.2g})."
+        )
+    sentences = [opening, _elsewhere_sentence(subject, elsewhere, best.study.account.cash)]
+    if deflated_sharpe is not None and tried > 1:
+        sentences.append(
+            f"The {tried:,} combinations gave {distinct:,} distinct "
+            f"result{'s' * (distinct != 1)}, and the deflated Sharpe ratio is "
+            f"{deflated_sharpe:.2f}, where 0.95 would be convincing."
+        )
+    return tuple(sentences)
+
+
+def _conclusion(stats: Stats, significant: bool, elsewhere: Stats | None, shuffles: int) -> str:
+    if stats["net_profit"] <= 0:
+        return "No edge, as it made no money"
+    if 1 / (shuffles + 1) > SIGNIFICANCE:
+        return "Too few shuffles to rule out luck"
+    if not significant:
+        return "No better than luck"
+    if elsewhere is None:
+        return "Better than luck on these dates, but unconfirmed on any others"
+    if elsewhere["net_profit"] <= 0 or elsewhere["ruined"]:
+        return "Do not trust it, as it beat luck only on these dates and fails on the others"
+    if not _beyond_chance(elsewhere):
+        return "Unproven, as it beat luck on these dates but its gain on the others is within chance"
+    return "Better than luck on these dates, and it held up on the others, which is no promise"
+
+
+def _elsewhere_sentence(subject: str, stats: Stats | None, cash: float) -> str:
+    if stats is None:
+        return (
+            "There are too few bars outside those dates to check it on, "
+            "and dates can be picked by luck too."
+        )
+    where = f"On the {stats['bars']:,} bars outside those dates {subject}"
+    if stats["ruined"]:
+        return f"{where} ruined the account."
+    if not stats["trades"]:
+        return f"{where} made no trades."
+    verb = "made money" if stats["net_profit"] > 0 else "lost money"
+    return f"{where} {verb}, turning {cash:,.0f} into {stats['final_equity']:,.0f}."
+
+
+def _beyond_chance(stats: Stats) -> bool:
+    """Whether the mean bar return is two standard errors above zero."""
+    return bool(stats["sharpe"] * math.sqrt(stats["years"]) >= 2)
+
+
+def years_sentence(label: str, years: pd.DataFrame) -> str:
+    """How often the settings lost, over the whole calendar years if there are any."""
+    whole = years[years["whole"]]
+    counted, kind = (whole, "whole") if len(whole) else (years, "part")
+    if len(years) < 2:
+        return f"{label}: the prices hold no other year to check it on."
+    lost = ((counted["net_profit"] < 0) | counted["ruined"]).sum()
+    if len(counted) == 1:
+        verb = "lost" if lost else "did not lose"
+        return f"{label} {verb} money in {counted.index[0]}, the only whole year."
+    returns = counted["return_pct"]
+    return (
+        f"{label} lost money in {lost} of the {len(counted)} {kind} years from "
+        f"{counted.index[0]} to {counted.index[-1]}; its best was {returns.idxmax()} "
+        f"({returns.max():+,.1f}%) and its median {returns.median():+,.1f}%."
+    )
+
+
+def walk_sentences(walk: Record, folds: pd.DataFrame, promised: float) -> tuple[str, ...]:
+    """What the folds' test spans show, beside what their training spans promised."""
+    stats, cash, count = walk.stats, walk.study.account.cash, len(folds)
+    if not stats["trades"]:
+        return ("Nothing to judge: there were no trades out of sample.",)
+    if stats["ruined"]:
+        return (f"No edge: the account was ruined in fold {count}, which ended the walk.",)
+    if len(walk.equity) < FEWEST_BARS:
+        conclusion = "Too few bars to judge"
+    elif stats["net_profit"] <= 0:
+        conclusion = "No edge"
+    elif _beyond_chance(stats | {"years": walk.study.years}):
+        conclusion = "More than chance would give, which is no promise"
+    else:
+        conclusion = "A gain within chance"
+    return (
+        f"{conclusion}: out of sample, {cash:,.0f} became {stats['final_equity']:,.0f}, where the "
+        f"pace of the training spans promised {promised:,.0f}.",
+        f"{(folds['return_pct'] > 0).sum()} of {count} fold{'s' * (count != 1)} made money.",
+    )

@@ -1,0 +1,126 @@
+"""Running tasks on threads, processes or any executor, and leaving nothing behind."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+from ..arrays import Floats, Ints
+
+Task = Callable[[Ints], Floats]
+Results = Generator[tuple[int, Floats], None, None]  # A chunk's number, and its rows.
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def in_this_thread(task: Task, chunks: Sequence[Ints]) -> Results:
+    with _single_threaded_blas():
+        yield from enumerate(map(task, chunks))
+
+
+def on_threads(task: Task, chunks: Sequence[Ints], jobs: int) -> Results:
+    with _single_threaded_blas(), ThreadPoolExecutor(jobs) as pool:
+        yield from on_executor(pool, task, chunks, 2 * jobs)
+
+
+def on_processes(task: Task, chunks: Sequence[Ints], jobs: int) -> Results:
+    if multiprocessing.get_start_method() != "fork":
+        require_picklable(task)
+    with _process_pool(task, jobs) as pool:
+        yield from on_executor(pool, _run_adopted_task, chunks, 2 * jobs)
+
+
+def on_executor(executor: Executor, task: Task, chunks: Sequence[Ints], at_once: int) -> Results:
+    """Keeps `at_once` chunks submitted. If one fails, those that finished with it come first."""
+    waiting = iter(enumerate(chunks))
+    running: dict[Future[Floats], int] = {}
+    try:
+        while True:
+            for number, chunk in islice(waiting, at_once - len(running)):
+                running[executor.submit(task, chunk)] = number
+            if not running:
+                return
+            # Without a timeout, Windows would hold Ctrl-C back until a chunk had finished.
+            finished, _ = wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
+            for future in sorted(finished, key=lambda future: future.exception() is not None):
+                yield running.pop(future), future.result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def require_picklable(task: Task) -> None:
+    try:
+        pickle.dumps(task)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise ValueError(
+            f"other processes cannot load your strategy or kernel ({error}); "
+            "define it at the top level of a module, or pass jobs=1"
+        ) from None
+
+
+@contextmanager
+def _process_pool(task: Task, jobs: int) -> Iterator[Executor]:
+    bystanders = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, initializer=_adopt, initargs=(task,))
+    try:
+        yield pool
+    except BaseException:
+        for worker in set(multiprocessing.active_children()) - bystanders:
+            worker.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_adopted_task: Task
+
+
+def _adopt(task: Task) -> None:
+    """Start a worker process. It gets the prices once, and dies with its parent."""
+    global _adopted_task
+    _adopted_task = task
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    _single_threaded_blas()
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run_adopted_task(chunk: Ints) -> Floats:
+    return _adopted_task(chunk)
+
+
+def _single_threaded_blas() -> AbstractContextManager[Any]:
+    """The cores are shared out by `jobs`, and BLAS threads would only compete for them."""
+    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
