@@ -41,7 +41,9 @@ def _in_pieces(
 ) -> Floats:
     past, step = forecaster.past, _VALUES_AT_ONCE // forecaster.horizon
     pieces = [
-        read(forecaster(values[first : first + past + step], deviations))[..., past if first else 0 :]
+        read(forecaster(values[first : first + past + step], deviations))[
+            ..., past if first else 0 :
+        ]
         for first in range(0, len(values) - past, step)
     ]
     return np.concatenate(pieces, axis=-1)

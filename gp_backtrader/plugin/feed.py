@@ -67,4 +67,6 @@ def _bar_size(shortest_gap: np.timedelta64) -> tuple[int, int]:
     for timeframe, least in [("Months", 28 * 86_400), ("Weeks", 5 * 86_400), ("Days", 23 * 3600)]:
         if seconds >= least:
             return getattr(bt.TimeFrame, timeframe), 1
-    return (bt.TimeFrame.Seconds, seconds) if seconds % 60 else (bt.TimeFrame.Minutes, seconds // 60)
+    return (
+        (bt.TimeFrame.Seconds, seconds) if seconds % 60 else (bt.TimeFrame.Minutes, seconds // 60)
+    )

@@ -69,7 +69,11 @@ class GPBands(_WindowIndicator):
     lines = ("mid", "top", "bot")
     params = tuple(ForecastSettings.defaults().items())
     plotinfo = (("subplot", False),)
-    plotlines = (("mid", {"ls": "--"}), ("top", {"_samecolor": True}), ("bot", {"_samecolor": True}))
+    plotlines = (
+        ("mid", {"ls": "--"}),
+        ("top", {"_samecolor": True}),
+        ("bot", {"_samecolor": True}),
+    )
 
     def __init__(self, **unknown: Any) -> None:
         super().__init__(settings_of(self.p, ForecastSettings, unknown))

@@ -66,7 +66,9 @@ class GPVoteStrategy(bt.Strategy):
 
     def setsizer(self, sizer: Any) -> Any:
         defaults = SizingSettings.defaults()
-        if silenced := [name for name in defaults if getattr(self.settings, name) != defaults[name]]:
+        if silenced := [
+            name for name in defaults if getattr(self.settings, name) != defaults[name]
+        ]:
             raise ValueError(
                 f"the added sizer would silence the strategy's {', '.join(silenced)}; "
                 "drop the sizer (the strategy installs GPSizer itself) or those settings"

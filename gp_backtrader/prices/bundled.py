@@ -42,5 +42,10 @@ def bundled_prices(symbol: str = "GBPJPY") -> pd.DataFrame:
     ticks_per_unit = round(10 / AccountSettings.for_symbol(symbol, {}).pip)
     close = np.rint(cross * ticks_per_unit) / ticks_per_unit
     prices = pd.DataFrame(dict.fromkeys(COLUMNS, close))
-    prices.attrs = {"symbol": str(pair), "source": SOURCE, "notes": []}
+    prices.attrs = {
+        "symbol": str(pair),
+        "source": SOURCE,
+        "notes": [],
+        "origin": {"data": "bundled"},
+    }
     return prices

@@ -26,9 +26,7 @@ def period_of(when: When, name: str) -> tuple[pd.Timestamp, pd.Timestamp]:
     """The first and last instant of a year, month or day, written year first, or of a time."""
     if isinstance(when, datetime | np.datetime64) and not pd.isna(when):
         time = pd.Timestamp(when).tz_localize(None)
-        if time != time.normalize():
-            return time, time
-        when = time.date()
+        return time, time
     text = str(when).strip()
     try:
         if text[:4].isdigit():  # Which rules out 01/02/2023, read differently around the world.

@@ -27,7 +27,9 @@ def optstrategy_scores(study: Study, indices: Ints) -> Floats:
     """A row of SCORES for each combination. Neighbours on the last axis share a Cerebro."""
     *others, last = study.grid.axes or [None]
     rows = []
-    for _, group in groupby(indices.tolist(), lambda index: study.grid.keys(others, np.array(index))):
+    for _, group in groupby(
+        indices.tolist(), lambda index: study.grid.keys(others, np.array(index))
+    ):
         combinations = [study.grid.combination(index) for index in group]
         fixed = study.given | combinations[0] | {"start": study.times[0]}
         params = {name: [value] for name, value in fixed.items()}

@@ -65,7 +65,9 @@ def by_year(study: Study) -> pd.DataFrame:
             ends = tradable.stop > stop or next_year - times[span.stop - 1] <= _YEAR_EDGE
             stats = outcome_of(study.on(span), tradable.bars).stats
             rows[year] = {name: stats[name] for name in SCORES} | {"whole": begins and ends}
-    return pd.DataFrame.from_dict(rows, orient="index", columns=[*SCORES, "whole"]).rename_axis("year")
+    return pd.DataFrame.from_dict(rows, orient="index", columns=[*SCORES, "whole"]).rename_axis(
+        "year"
+    )
 
 
 def elsewhere(study: Study) -> Stats | None:
@@ -82,8 +84,13 @@ def elsewhere(study: Study) -> Stats | None:
     profits = np.concatenate([part.profits for part in parts]).tolist()
     skipped = sum(part.stats["skipped_entries"] for part in parts)
     years = sum(years_between(*part.equity.index.to_numpy()[[0, -1]]) for part in parts)
-    return named_scores(score(equity, profits, skipped, cash, years)) | {"bars": len(equity), "years": years}
+    return named_scores(score(equity, profits, skipped, cash, years)) | {
+        "bars": len(equity),
+        "years": years,
+    }
 
 
 def _outcome(study: Study, equity: Floats, profits: Floats, scores: Floats) -> Outcome:
-    return Outcome(pd.Series(equity, study.times, name="equity"), profits, named_scores(scores.tolist()))
+    return Outcome(
+        pd.Series(equity, study.times, name="equity"), profits, named_scores(scores.tolist())
+    )

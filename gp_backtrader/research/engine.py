@@ -106,7 +106,9 @@ class Engine:
         jobs = min(self.jobs, len(chunks))
         if self.executor is not None:
             affordable = _BYTES_IN_FLIGHT // int(study.prices.memory_usage().sum())
-            return workers.on_executor(self.executor, task, chunks, max(2 * jobs, min(affordable, 512)))
+            return workers.on_executor(
+                self.executor, task, chunks, max(2 * jobs, min(affordable, 512))
+            )
         if jobs == 1:
             return workers.in_this_thread(task, chunks)
         # The compiled loop releases the GIL, which backtrader cannot.

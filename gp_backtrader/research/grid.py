@@ -1,7 +1,7 @@
 """A grid of settings. A combination is known by its index in the grid's product."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -22,10 +22,17 @@ DEFAULT_GRID = {
 _LONGEST_AXIS = 1_000_000
 
 
+def default_grid(fixed: Container[str]) -> dict[str, Any]:
+    """The article's two kernels, and the settings that matter most, less those that are fixed."""
+    return {name: values for name, values in DEFAULT_GRID.items() if name not in fixed}
+
+
 class Grid:
     """The product of its axes, of which the last varies fastest."""
 
-    def __init__(self, axes: Mapping[str, Any], check: Callable[[str, Any], Any] = lambda name, value: value) -> None:
+    def __init__(
+        self, axes: Mapping[str, Any], check: Callable[[str, Any], Any] = lambda name, value: value
+    ) -> None:
         if not isinstance(axes, Mapping):
             raise ValueError('a grid maps settings to lists, like {"past": [10, 20]}')
         self.axes = {

@@ -79,7 +79,9 @@ def _conclusion(stats: Stats, significant: bool, elsewhere: Stats | None, shuffl
     if elsewhere["net_profit"] <= 0 or elsewhere["ruined"]:
         return "Do not trust it, as it beat luck only on these dates and fails on the others"
     if not _beyond_chance(elsewhere):
-        return "Unproven, as it beat luck on these dates but its gain on the others is within chance"
+        return (
+            "Unproven, as it beat luck on these dates but its gain on the others is within chance"
+        )
     return "Better than luck on these dates, and it held up on the others, which is no promise"
 
 

@@ -66,7 +66,9 @@ class Simulator:
     def signals(self, settings: StrategySettings) -> Signals:
         forecaster, past, first = forecaster_for(settings), settings.past, self._study.span.first
         close = self._prices[3, first - past :]
-        vote, mean, std = price_signals(forecaster, close, settings.vote, self._needs_band)[:, past:]
+        vote, mean, std = price_signals(forecaster, close, settings.vote, self._needs_band)[
+            :, past:
+        ]
         if self._needs_atr and settings.atr_rule != "always":
             atr = self._atr(settings.atr_period)[-len(close) :]
             rises = atr_rises(forecaster, atr, settings.atr_rule)[past:].astype(float)

@@ -17,6 +17,7 @@ from ..prices.frame import checked_prices, day_numbers, stamp
 from ..prices.span import Span, When, asked_span, traded_span
 from ..rules.orders import RANGELESS_BARS
 from ..settings.account import AccountSettings
+from ..settings.research import SearchSettings, WalkSettings
 from ..settings.strategy import StrategySettings, warm_up_bars
 from ..settings.suggest import unknown
 from .grid import Grid
@@ -87,7 +88,9 @@ class Study:
     @cached_property
     def settings(self) -> StrategySettings:
         """The fixed settings, over the strategy's defaults."""
-        defaults = {name: getattr(self.strategy.params, name) for name in StrategySettings.defaults()}
+        defaults = {
+            name: getattr(self.strategy.params, name) for name in StrategySettings.defaults()
+        }
         return StrategySettings.checked(StrategySettings.among(defaults | self.given))
 
     @cached_property
@@ -155,5 +158,14 @@ def _checked_param(strategy: Any, name: str, value: Any) -> Any:
         return getattr(StrategySettings.checked({name: value}), name)
     params = [param for param in strategy.params._getkeys() if param != "start"]
     if name not in params:
-        raise unknown("setting", name, [*params, *AccountSettings.model_fields])
+        others = [
+            *AccountSettings.model_fields,
+            *SearchSettings.model_fields,
+            *WalkSettings.model_fields,
+        ]
+        if name in others:
+            raise ValueError(
+                f"{name} has no place here: it is for optimize or walk_forward, unswept"
+            )
+        raise unknown("setting", name, [*params, *others])
     return value

@@ -28,6 +28,7 @@ class Verdict:
     elsewhere: the winner's statistics on the bars before and after that span.
     distinct: the number of rows with different statistics.
     deflated_sharpe: the chance that the winner's Sharpe ratio beats that of luck's best.
+    shuffles: the most that were allowed; the test stops at the tenth winner as good.
     shuffled_winners: the objective of each shuffled market's winner; NaN where none qualified.
     """
 
@@ -38,6 +39,7 @@ class Verdict:
     deflated_sharpe: float | None
     objective: str
     winner: float
+    shuffles: int
     shuffled_winners: tuple[float, ...]
     sentences: tuple[str, ...]
 
@@ -86,12 +88,15 @@ def judge(
 
     verdict = Verdict(
         p_value=p_value,
-        significant=p_value is not None and p_value <= SIGNIFICANCE and best.stats["net_profit"] > 0,
+        significant=p_value is not None
+        and p_value <= SIGNIFICANCE
+        and best.stats["net_profit"] > 0,
         elsewhere=context.elsewhere(best.study),
         distinct=len(sharpes),
         deflated_sharpe=deflated,
         objective=settings.objective,
         winner=winner,
+        shuffles=shuffles,
         shuffled_winners=tuple(shuffled),
         sentences=(),
     )

@@ -37,6 +37,12 @@ class Group(BaseModel):
         return {name: value for name, value in values.items() if name in cls.model_fields}
 
     @classmethod
+    def split_from(cls, values: Mapping[str, Any]) -> tuple[Self, dict[str, Any]]:
+        """This group, checked, and the rest of `values`."""
+        rest = {name: value for name, value in values.items() if name not in cls.model_fields}
+        return cls.checked(cls.among(values)), rest
+
+    @classmethod
     def defaults(cls) -> dict[str, Any]:
         return {name: field.default for name, field in cls.model_fields.items()}
 
