@@ -1,0 +1,38 @@
+"""Warnings that go with a result wherever it is shown."""
+
+from ..research.run import Run
+from ..research.search import Search
+from ..research.sentences import years_sentence
+from ..research.walk import Walk
+
+NOT_TESTED = "Not tested for luck: no shuffled markets were run, so this may be chance alone."
+YEARS_NOT_CHECKED = "Other years were not checked, and one span can flatter any settings."
+
+
+def other_years(run: Run) -> str:
+    return years_sentence(run.label, run.years)
+
+
+def top_row_name(search: Search) -> str:
+    return "The winner" if search.has_winner else "The top row"
+
+
+def top_rows_years(search: Search) -> str:
+    return years_sentence(top_row_name(search), search.best.years)
+
+
+def in_sample(search: Search) -> str:
+    tried = len(search.table)
+    return (
+        f"In sample: picked with hindsight from {tried:,} combination{'s' * (tried != 1)} "
+        "run on these same bars."
+    )
+
+
+def walk_scheme(walk: Walk) -> str:
+    settings = walk.settings
+    training = "all the bars" if settings.anchored else f"the {settings.train:,} bars"
+    return (
+        f"Walk-forward: each fold trades up to {settings.test:,} bars with the settings that did "
+        f"best on {training} before them."
+    )

@@ -1,0 +1,78 @@
+"""The equity curves that a picture or a page compares."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..ledger import Stats
+from ..research import context
+from ..research.run import Record, Run, label_of
+from ..research.search import Search
+from ..research.walk import Walk
+from .palette import GREY, LOSS, Dash, line_style
+
+TOP_CURVES = 5
+_LINEAR_GROWTH = 10  # A curve that multiplies by more would flatten the others on a linear scale.
+
+
+class Curve(NamedTuple):
+    """One without `stats` is a projection that nobody traded."""
+
+    label: str
+    equity: "pd.Series[float]"
+    stats: Stats | None
+    colour: str
+    dash: Dash
+
+
+def run_curves(runs: Sequence[Run]) -> list[Curve]:
+    own = [Curve(run.label, run.equity, run.stats, *line_style(at)) for at, run in enumerate(runs)]
+    return [*own, _held(runs[0])]
+
+
+def top_curves(search: Search) -> list[Curve]:
+    """The best few rows that differ in their results."""
+    curves = []
+    for at, rank in enumerate(search.distinct_ranks[:TOP_CURVES]):
+        outcome = context.outcome_of(search.study.row(int(search.indices[rank])))
+        label = f"#{rank + 1} {label_of(search.combination(rank))}".strip()
+        curves.append(Curve(label, outcome.equity, outcome.stats, *line_style(at)))
+    return [*curves, _held(search.best)]
+
+
+def walk_curves(walk: Walk) -> list[Curve]:
+    promise = walk.promise.where(np.isfinite(walk.promise))
+    return [
+        Curve("Out of sample", walk.equity, walk.stats, *line_style(0)),
+        Curve("Promised by the training spans", promise, None, LOSS, "dotted"),
+        _held(walk),
+    ]
+
+
+def _held(record: Record) -> Curve:
+    held = record.buy_and_hold
+    return Curve("Buy and hold", held.equity, held.stats, GREY, "solid")
+
+
+def needs_log_scale(curves: Sequence[Curve]) -> bool:
+    return any(curve.equity.max() > _LINEAR_GROWTH * curve.equity.iloc[0] for curve in curves)
+
+
+def drawdown_pct(equity: "pd.Series[float]") -> "pd.Series[float]":
+    """The change since the highest equity so far: 0 or less."""
+    return 100 * (equity / equity.cummax() - 1)
+
+
+def period_returns(equity: "pd.Series[float]", unit: str) -> "pd.Series[float]":
+    """The return in percent of each month (`M`) or year (`Y`) that has bars, by its first day.
+
+    Those that begin after ruin are NaN, since returns change sign there.
+    """
+    periods, values = equity.index.to_numpy().astype(f"datetime64[{unit}]"), equity.to_numpy()
+    ends = np.flatnonzero(np.append(periods[1:] != periods[:-1], True))
+    starts = np.append(0, ends[:-1])
+    opening = np.where(np.minimum.accumulate(values)[starts] > 0, values[starts], np.nan)
+    first_days = pd.DatetimeIndex(periods[ends].astype("datetime64[s]"))
+    return pd.Series(100 * (values[ends] / opening - 1), first_days)

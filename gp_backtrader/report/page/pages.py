@@ -1,0 +1,141 @@
+"""What goes on the page of a run, of a sweep and of a walk-forward test."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from ...research.run import Record, Run
+from ...research.search import Search
+from ...research.verdict import Verdict
+from ...research.walk import Walk
+from .. import captions
+from ..cells import Cells, chosen_axes
+from ..curves import Curve, needs_log_scale, run_curves, top_curves, walk_curves
+from . import charts, tables
+from .document import rendered
+from .plotting import Spec
+from .timeline import timeline
+from .trades import shown_trades, trade_listing
+
+# What a page may hold, shared among its runs. These keep it under 15 MB, of which Plotly is 5.
+_POINTS_A_LINE, _POINTS_IN_ALL, _TRADES_IN_ALL = 12_000, 24_000, 8_000
+_MOST_HEAT_MAPS = 10
+
+
+class Evidence(NamedTuple):
+    """Whether to believe one result: in sentences, and in charts where there are any."""
+
+    sentences: list[str]
+    years: Spec | None = None
+    luck: Spec | None = None
+    shuffles: int = 0
+    undrawn: int = 0
+
+
+def run_page(runs: Sequence[Run], years: bool = True, verdicts: Sequence[Verdict] = ()) -> str:
+    """The report on one run, or several of the same bars. `verdicts` is empty or has one each."""
+    evidence = [
+        _evidence(run, captions.other_years(run) if years else None, verdict)
+        for run, verdict in zip(runs, verdicts or [None] * len(runs), strict=True)
+    ]
+    notes = [
+        note if all(note in other.notes for other in runs) else f"{run.label}: {note}"
+        for run in runs
+        for note in run.notes
+    ]
+    return rendered(
+        "page.html",
+        kind="Backtest",
+        verdict=[] if verdicts else [captions.NOT_TESTED],
+        settings=tables.settings_table([run.study for run in runs]),
+        **_common(run_curves(runs), runs, evidence, notes),
+    )
+
+
+def sweep_page(
+    search: Search, verdict: Verdict | None, x: str | None = None, y: str | None = None
+) -> str:
+    """The report on a sweep and its winner. `x` and `y` choose the first heat map."""
+    maps = [Cells.of(search, *pair) for pair in _axis_pairs(search, x, y)]
+    evidence = _evidence(search.best, captions.top_rows_years(search), verdict)
+    evidence = evidence._replace(sentences=evidence.sentences[-1:])  # The verdict heads the page.
+    return rendered(
+        "sweep.html",
+        kind="Optimisation",
+        verdict=[captions.NOT_TESTED] if verdict is None else verdict.sentences,
+        settings=tables.settings_table([search.study], search.settings),
+        search=search,
+        heat_maps=[(cells, charts.heat_chart(cells)) for cells in maps],
+        top_rows=tables.top_listing(search),
+        **_common(top_curves(search), [search.best], [evidence], search.notes + search.best.notes),
+    )
+
+
+def walk_page(walk: Walk) -> str:
+    """The report on a walk-forward test's out-of-sample spans."""
+    return rendered(
+        "walk.html",
+        kind="Walk-forward test",
+        verdict=walk.sentences,
+        settings=tables.settings_table([walk.study], walk.search, walk.settings),
+        walk=walk,
+        folds_chart=charts.folds_chart(walk),
+        folds=tables.fold_listing(walk),
+        **_common(walk_curves(walk), [walk], [Evidence([])], walk.notes),
+    )
+
+
+def _common(
+    curves: Sequence[Curve],
+    records: Sequence[Record],
+    evidence: Sequence[Evidence],
+    notes: Iterable[str],
+) -> dict[str, Any]:
+    """What every page shows. The records' curves come first, and buy-and-hold's last."""
+    study = records[0].study
+    points = min(_POINTS_A_LINE, _POINTS_IN_ALL // len(records))
+    trades = [shown_trades(record.trades, _TRADES_IN_ALL // len(records)) for record in records]
+    return {
+        "study": study,
+        "notes": list(dict.fromkeys(notes)),
+        "curves": curves,
+        "timeline": timeline(curves, records, trades, points),
+        "log_scale": needs_log_scale(curves),
+        "thinned_to": points if study.span.bars > points else None,
+        "has_forecasts": isinstance(records[0], Run),
+        "month_names": tables.MONTHS,
+        "results": [
+            {
+                "curve": curve,
+                "stats": record.stats,
+                "evidence": findings,
+                "months": tables.monthly_table(record.equity),
+                "trades": trade_listing(shown, study.account.pip),
+                "listed": len(shown),
+            }
+            for curve, record, findings, shown in zip(
+                curves[: len(records)], records, evidence, trades, strict=True
+            )
+        ],
+    }
+
+
+def _evidence(run: Run, on_years: str | None, verdict: Verdict | None) -> Evidence:
+    sentences = [on_years or captions.YEARS_NOT_CHECKED]
+    years = charts.years_chart(run.years) if on_years and len(run.years) > 1 else None
+    if verdict is None:
+        return Evidence(sentences, years)
+    rivals = verdict.shuffled_winners
+    undrawn = sum(not math.isfinite(value) for value in rivals)
+    luck = charts.luck_chart(verdict)
+    return Evidence([str(verdict), *sentences], years, luck, len(rivals), undrawn)
+
+
+def _axis_pairs(search: Search, x: str | None, y: str | None) -> list[tuple[str | None, ...]]:
+    """The pair asked for, and then the others."""
+    grid = search.study.grid
+    first = set(chosen_axes(grid, x, y))
+    varied = [name for name, values in grid.axes.items() if len(values) > 1]
+    others = [pair for pair in combinations(varied, 2) if set(pair) != first]
+    return [(x, y), *others[: _MOST_HEAT_MAPS - 1]]
