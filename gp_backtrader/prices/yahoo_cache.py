@@ -1,0 +1,51 @@
+"""Downloads kept on disk, as JSON, whose floats come back exactly."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import platformdirs
+
+from ..storage import write_atomically
+from .frame import COLUMNS
+from .yahoo_client import Download
+
+_FORMAT = 1
+
+
+def cache_path(ticker: str, *request: object) -> Path:
+    """A file for each request, so that refreshing one leaves the results of the others alone."""
+    digest = hashlib.sha256(" ".join(map(str, (ticker, *request))).encode()).hexdigest()
+    label = re.sub(r"[^A-Z0-9]", "_", ticker)[:20]
+    folder = platformdirs.user_cache_path("gp-backtrader", appauthor=False)
+    return folder / f"yahoo-v{_FORMAT}-{label}-{digest[:16]}.json"
+
+
+def save(path: Path, download: Download) -> None:
+    content = {
+        "fetched": download.fetched.isoformat(),
+        "unfinished_from": download.unfinished_from.isoformat(),
+        "time": download.bars.index.to_numpy("M8[s]").astype(str).tolist(),
+        **{str(name): column.tolist() for name, column in download.bars.items()},
+    }
+    write_atomically(path, json.dumps(content).encode())
+
+
+def load(path: Path) -> Download | None:
+    """None if the file is absent or damaged."""
+    try:
+        content = json.loads(path.read_bytes())
+        bars = pd.DataFrame(
+            {name: np.array(content[name], float) for name in COLUMNS},
+            index=pd.DatetimeIndex(np.array(content["time"], "M8[us]")),
+        )
+        return Download(
+            bars.assign(has_volume=np.array(content["has_volume"], bool)),
+            pd.Timestamp.fromisoformat(content["fetched"]),
+            pd.Timestamp.fromisoformat(content["unfinished_from"]),
+        )
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

@@ -1,0 +1,119 @@
+"""Asking Yahoo for bars, through yfinance. The only code that uses the network."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from .frame import COLUMNS, stamp
+
+
+class Interval(NamedTuple):
+    """A bar's length, and the days for which Yahoo keeps such bars (None: for good)."""
+
+    length: pd.Timedelta | pd.DateOffset
+    kept_days: int | None = None
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether the bars are daily or longer."""
+        return self.kept_days is None
+
+
+INTERVALS = {
+    "1m": Interval(pd.Timedelta(minutes=1), 30),
+    **{f"{n}m": Interval(pd.Timedelta(minutes=n), 60) for n in (2, 5, 15, 30, 90)},
+    "60m": Interval(pd.Timedelta(hours=1), 730),
+    "1h": Interval(pd.Timedelta(hours=1), 730),
+    "1d": Interval(pd.DateOffset(days=1)),
+    "1wk": Interval(pd.DateOffset(weeks=1)),
+    "1mo": Interval(pd.DateOffset(months=1)),
+    "3mo": Interval(pd.DateOffset(months=3)),
+}
+_MINUTE_BARS_A_REQUEST = pd.Timedelta(days=6)  # Yahoo allows 8; this leaves no short last span
+_CLOCK_SLACK = pd.Timedelta(minutes=10)  # Yahoo measures its limits by its own clock
+
+
+class Download(NamedTuple):
+    """Raw bars, as `clean` takes them. Short bars and `fetched` are in UTC; the rest are dated."""
+
+    bars: pd.DataFrame
+    fetched: pd.Timestamp
+    unfinished_from: pd.Timestamp  # bars from this time on were still open, or yet to come
+
+
+def fetch(ticker: str, interval: str, earliest: pd.Timestamp | None, session: Any) -> Download:
+    """All that Yahoo has, which must reach back to `earliest` if short bars are asked for."""
+    now = pd.Timestamp.now("UTC").floor("s")
+    length, kept_days = INTERVALS[interval]
+    oldest = None if kept_days is None else now - pd.Timedelta(days=kept_days)
+    if oldest is not None and earliest is not None and earliest.tz_localize("UTC") < oldest:
+        raise ValueError(
+            f"{stamp(earliest)} is too old for {interval} bars, which Yahoo keeps for {kept_days} "
+            f"days; start after {oldest:%Y-%m-%d}, or take a longer interval"
+        )
+    with _explained_errors(ticker, interval), _ticker(ticker, session) as source:
+        history = pd.concat(
+            source.history(interval=interval, actions=False, keepna=True, **span)
+            for span in _spans(interval, oldest, now)
+        )
+    if history.empty:
+        raise ValueError(f"Yahoo has no {interval} bars of {ticker}; take a longer interval")
+
+    times = pd.DatetimeIndex(history.index)
+    # A daily bar is stamped at its exchange's midnight, which in UTC can be the day before.
+    zone = times.tz if INTERVALS[interval].is_dated else "UTC"
+    times = times.tz_convert(zone).tz_localize(None).as_unit("us")
+    clock = now.tz_convert(zone).tz_localize(None)
+    bars = history.rename(columns=str.lower)[COLUMNS].astype(float)
+    bars = bars.assign(has_volume=history["Volume"] > 0).set_axis(times)
+    return Download(bars, now.tz_localize(None), min([clock, *times[times + length > clock]]))
+
+
+def _spans(interval: str, oldest: pd.Timestamp | None, now: pd.Timestamp) -> list[dict[str, Any]]:
+    if oldest is None:
+        return [{"period": "max"}]
+    step = _MINUTE_BARS_A_REQUEST if interval == "1m" else now - oldest
+    # On a whole hour, so that no bar is split between two requests.
+    starts = pd.date_range((oldest + _CLOCK_SLACK).ceil("h"), now, freq=step, inclusive="left")
+    return [{"start": start, "end": min(start + step, now)} for start in starts]
+
+
+@contextmanager
+def _explained_errors(ticker: str, interval: str) -> Iterator[None]:
+    from yfinance import exceptions
+
+    try:
+        yield
+    except exceptions.YFRateLimitError:
+        raise ValueError("Yahoo's rate limit was reached; wait a few minutes and retry") from None
+    except exceptions.YFTzMissingError:
+        raise ValueError(f"unknown ticker {ticker!r}; look it up on Yahoo Finance") from None
+    except exceptions.YFPricesMissingError as error:
+        raise ValueError(
+            f"Yahoo has no {interval} bars of {ticker} ({error.rationale}); "
+            "check the ticker, or take a longer interval"
+        ) from None
+    except Exception as error:  # yfinance passes on whatever an odd answer makes it raise
+        if isinstance(error, OSError) and not isinstance(error, ValueError):  # bad JSON is both
+            cause = "no connection to Yahoo; check the network"
+        else:
+            cause = f"Yahoo's answer could not be read ({error!r:.100}); retry later"
+        raise ValueError(f"{cause}, or use a price file or the bundled prices") from error
+
+
+@contextmanager
+def _ticker(ticker: str, session: Any) -> Iterator[Any]:
+    """A Ticker that raises its errors. The switch for that and the session are process-wide."""
+    import yfinance
+    from yfinance.data import YfData
+
+    debug = yfinance.config.debug
+    hid_exceptions, previous_session = debug.hide_exceptions, YfData()._session
+    debug.hide_exceptions = False
+    try:
+        yield yfinance.Ticker(ticker, session=session)
+    finally:
+        debug.hide_exceptions = hid_exceptions
+        YfData(session=previous_session)
