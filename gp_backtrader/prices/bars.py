@@ -17,6 +17,7 @@ from .layout import Layout
 from .table import Table
 
 _MARGIN = 20  # lines at either end that may hold units, totals or a disclaimer
+_ROOM = 24  # bytes by which a later cell may outgrow those of the first rows
 _MEND = "mend or delete the line"
 
 
@@ -59,7 +60,7 @@ def _load(table: Table, layout: Layout) -> pd.DataFrame:
     for n in (layout.date, layout.clock, layout.symbol, *layout.volumes):
         if n is not None:
             longest = max(len(cell.encode()) for cell in ["", *_sample(table, layout, n)])
-            dtypes[n] = f"S{min(longest, 64) + 12}"
+            dtypes[n] = f"S{min(longest, 64) + _ROOM}"
     try:
         return table.body(
             layout.start,

@@ -47,15 +47,14 @@ def counted(count: int, noun: str) -> str:
 
 def typical_step(times: pd.Index) -> pd.Timedelta:
     """The median time between bars, in whatever order they come; 0 for fewer than two."""
-    ticks = pd.DatetimeIndex(times).as_unit("us").to_numpy().view(np.int64)
-    steps = np.diff(np.sort(ticks, kind="stable"))
+    steps = np.diff(np.sort(times.to_numpy("M8[us]"), kind="stable")).astype(np.int64)
     steps = steps[steps > 0]
     return pd.Timedelta(microseconds=int(np.median(steps)) if len(steps) else 0)
 
 
 def has_dated_bars(times: pd.Index) -> bool:
     """Whether the bars are daily or longer, so that their time of day says nothing."""
-    if typical_step(times) < pd.Timedelta(hours=20):
+    if pd.Timedelta(0) < typical_step(times) < pd.Timedelta(hours=20):
         return False
     # Long histories can begin with daily bars and go on with shorter ones.
     return bool(pd.DatetimeIndex(times).unique().normalize().value_counts().max() <= 2)
@@ -84,12 +83,10 @@ def clean(bars: pd.DataFrame, *, dated: bool, repair: bool) -> tuple[pd.DataFram
 def _in_order(bars: pd.DataFrame, repairs: Repairs) -> pd.DataFrame:
     if not bars.index.is_monotonic_increasing:
         times = bars.index.to_numpy()
-        repairs.record(
-            "sorted {} written after a later one", bars.index[1:][times[1:] < times[:-1]]
-        )
+        repairs.record("sorted {} found out of time order", bars.index[1:][times[1:] < times[:-1]])
         bars = bars.sort_index(kind="stable")
     times = bars.index.to_numpy()
-    is_superseded = np.append(times[:-1] == times[1:], False)
+    is_superseded = np.append(times[:-1] == times[1:], False)[: len(bars)]
     return repairs.drop("dropped {} whose time is repeated by a later row", bars, is_superseded)
 
 

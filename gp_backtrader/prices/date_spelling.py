@@ -34,7 +34,7 @@ _DATES = [
     rf"{_NAME}{_DAY}[-/,\s]+{_YEAR}",
     rf"(?P<year>\d{{4}}){_NAME}{_DAY}(?!\d)",
 ]
-_WEEKDAY = r"(?:[^\W\d_]{2,}\.?,?\s+)??"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
 _CLOCK = r"""
     (?:[T,_\s]*
         (?P<hour>\d\d|\d(?=:))(?P<colon>[:.]?)(?P<minute>\d\d)

@@ -35,7 +35,7 @@ class _Shape:
 
     @property
     def example(self) -> str:
-        return self.characters[0].tobytes().rstrip(b"\0").decode(errors="replace")
+        return bytes(self.characters[0]).rstrip(b"\0").decode(errors="replace")
 
     def number(self, match: re.Match[str], part: str) -> NDArray[np.int64]:
         """What each cell has in the place where the example has `part`; 0 if it has none."""
@@ -80,9 +80,9 @@ def with_clock(dates: NDArray[np.bytes_], clocks: NDArray[np.bytes_]) -> NDArray
 def _shapes(cells: NDArray[np.bytes_]) -> Iterator[_Shape]:
     words = int(np.strings.str_len(cells).max()) // 8 + 1
     characters = cells.astype(f"S{8 * words}").view(np.uint8).reshape(len(cells), -1)
-    digits = characters - np.uint8(ord("0"))
-    digits *= digits > 9
-    masked = digits.view(np.uint64)
+    forms = characters - np.uint8(ord("0"))
+    forms *= forms > 9  # every digit becomes 0
+    masked = forms.view(np.uint64)  # compared eight characters at a time
     if (masked[1:] == masked[:-1]).all():
         yield _Shape(slice(None), characters)
         return

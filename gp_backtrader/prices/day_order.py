@@ -16,6 +16,7 @@ _FIRST_YEAR, _END_YEAR = 1700, 2200
 _MONTH_STARTS = np.arange(f"{_FIRST_YEAR}-01", f"{_END_YEAR}-02", dtype="M8[M]").astype("M8[D]")
 _MONTH_LENGTHS = np.diff(_MONTH_STARTS).astype(np.int16)
 _CLEARLY_MORE_EVEN = 4
+_ASK = "pass dayfirst=True or False (--dayfirst or --monthfirst)"
 
 
 @dataclass
@@ -60,55 +61,56 @@ def settled_times(
     """The times in the one order that every date allows, or that spaces the bars evenly."""
     if not parts.either_order.any():
         return parts.times("day")
-    orders: list[Order] = ["day", "month"]
-    if parts.short_year[parts.either_order].all():
-        orders.append("year")
-    readings = {first: parts.times(first) for first in orders}
+    readings = _readings(parts)
     readable = np.logical_or.reduce([~np.isnat(times) for times in readings.values()])
-    misfits = {first: readable & np.isnat(times) for first, times in readings.items()}
-    allowed = [first for first in orders if dayfirst in (None, first == "day")]
+    allowed = [first for first in readings if dayfirst in (None, first == "day")]
+    misfits = {first: readable & np.isnat(readings[first]) for first in allowed}
     fitting = [readings[first] for first in allowed if not misfits[first].any()]
     if not fitting:
         nearest = min(allowed, key=lambda first: int(misfits[first].sum()))
         row = int(misfits[nearest].argmax())
-        cause = (
-            ", as other dates have; write them all one way"
+        remedy = (
+            "write all dates one way"
             if dayfirst is None
-            else "; leave out the dayfirst or monthfirst option"
+            else "leave out dayfirst (--dayfirst, --monthfirst)"
         )
-        raise FileError(
-            f"{quoted(cells[row])} cannot have the {nearest} first{cause}", first_line + row
-        )
+        message = f"{quoted(cells[row])} cannot have the {nearest} first; {remedy}"
+        raise FileError(message, first_line + row)
     if len(fitting) == 1:
         return fitting[0]
 
-    ranked = sorted(
-        ((_unevenness(times[readable]), times) for times in fitting), key=lambda r: r[0]
-    )
-    (least, best), *others = ranked
-    for unevenness, other in others:
+    best, *others = sorted(fitting, key=_unevenness)
+    for other in others:
         differs = readable & (best != other)
-        if differs.any() and unevenness <= _CLEARLY_MORE_EVEN * least:
+        if differs.any() and _unevenness(other) <= _CLEARLY_MORE_EVEN * _unevenness(best):
             row = int(differs.argmax())
-            remedy = (
-                "pass dayfirst=True or False (--dayfirst or --monthfirst)"
-                if dayfirst is None
-                else "write the years in four digits"
-            )
-            raise FileError(
-                f"{quoted(cells[row])} may be {best[row].astype('M8[D]')} or "
-                f"{other[row].astype('M8[D]')}; {remedy}",
-                first_line + row,
-            )
+            one, another = (times[row].astype("M8[D]") for times in (best, other))
+            remedy = _ASK if dayfirst is None else "write the years in four digits"
+            message = f"{quoted(cells[row])} may be {one} or {another}; {remedy}"
+            raise FileError(message, first_line + row)
     return best
+
+
+def _readings(parts: DateParts) -> dict[Order, NDArray[np.datetime64]]:
+    readings: dict[Order, NDArray[np.datetime64]]
+    readings = {"day": parts.times("day"), "month": parts.times("month")}
+    if parts.short_year[parts.either_order].all():
+        # In 23.01.02 the year may come first. Days that are taken for years are a year apart.
+        year_first = parts.times("year")
+        if np.median(_steps(year_first)) < 360:
+            if np.median(_steps(readings["day"])) >= 360:
+                readings["day"][:] = readings["month"][:] = NO_TIME
+            readings["year"] = year_first
+    return readings
+
+
+def _steps(times: NDArray[np.datetime64]) -> NDArray[np.float64]:
+    """The days from each row to the next; a single day if there are none."""
+    days = np.abs(np.diff(times[~np.isnat(times)])) / np.timedelta64(1, "D")
+    return days[days > 0] if days.any() else np.ones(1)
 
 
 def _unevenness(times: NDArray[np.datetime64]) -> float:
     """The longest step between rows, in typical steps."""
-    days = np.abs(np.diff(times)) / np.timedelta64(1, "D")
-    days = days[days > 0]
-    if len(days) == 0:
-        return 1.0
-    typical = float(np.median(days))
-    # Bars a year apart are days that were taken for years.
-    return np.inf if typical > 360 else float(days.max()) / typical
+    steps = _steps(times)
+    return float(steps.max() / np.median(steps))

@@ -2,6 +2,7 @@
 
 import math
 import re
+import statistics
 from collections.abc import Iterable
 
 from .fault import FileError, quoted
@@ -39,20 +40,33 @@ def is_number(cell: str) -> bool:
 
 
 def decimal_mark(prices: list[str], other_cells: Iterable[str], separator: str) -> str:
-    """The mark that the prices show; where they read both ways, the one that the file shows."""
-    for cells in (prices, (cell.rstrip("%KMB") for cell in other_cells)):
-        shown = [marks for marks in map(_marks, cells) if len(marks) == 1]
-        if shown:
-            return max(".,", key=shown.count)
-    with_comma = next((price for price in prices if "," in price), None)
-    if with_comma is None:
+    """The mark that the prices show, or that the file bears out where they all look like 1,234."""
+    for mark in ".,":
+        if _is_shown_by(prices, mark):
+            return mark
+    written = max(".,", key=lambda mark: sum(mark in price for price in prices))
+    example = next((price for price in prices if written in price), None)
+    if example is None:
         return "."
-    if separator == ";":  # what spreadsheets write where the comma is taken by decimals
-        return ","
+    elsewhere = {_marks(cell.rstrip("%KMB")) for cell in other_cells} & {".", ","}
+    if elsewhere == {"."} and separator == ",":
+        return "."
+    # A semicolon is what spreadsheets write where the comma is taken by decimals.
+    if written in elsewhere or (not elsewhere and (written == "." or separator == ";")):
+        return written
     raise FileError(
-        f"the comma in {quoted(with_comma)} may mark decimals or thousands; "
-        "save the prices with a decimal point and no thousands separator"
+        f"the {written!r} in {quoted(example)} may mark decimals or thousands; "
+        "save the numbers with a decimal point and no thousands separator"
     )
+
+
+def _is_shown_by(prices: list[str], mark: str) -> bool:
+    """Whether most prices read with this mark, and one of typical size reads with no other."""
+    numbers = {price: number for price in prices if (number := as_number(price, mark) or 0) > 0}
+    if 2 * len(numbers) <= len({price for price in prices if is_number(price)} - {"0"}):
+        return False
+    typical = statistics.median(numbers.values())
+    return any(_marks(price) == mark and 0.1 < n / typical < 10 for price, n in numbers.items())
 
 
 def _marks(cell: str) -> str:

@@ -6,23 +6,23 @@ from typing import NamedTuple
 
 # In order of precedence: "Close time" is a time, and "Close price" a close.
 _WORDS = {
-    "time": """date time datetime timestamp day hour unix epoch dtyyyymmdd data datum fecha tarih
+    "time": """date time datetime timestamp t hour unix epoch dtyyyymmdd data datum fecha tarih
         tanggal ngày zeit uhrzeit hora heure ora tijd czas дата время 日付 日付け 日時 時刻 日期
         时间 날짜""",
-    "volume": """volume vol tickvol tickvolume volumen volumi wolumen umsatz hac объём объем
+    "volume": """volume vol v tickvol tickvolume volumen volumi wolumen umsatz hac объём объем
         出来高 交易量 成交量 거래량""",
     "symbol": "symbol ticker pair instrument",
     "open": """open opening o abertura apertura ouv ouverture eröffnung eröffn eröffnungskurs
-        erster otwarcie açılış pembukaan öppen öppning mở откр открытие 始値 开盘 开盘价 開市
+        erster otwarcie acilis pembukaan öppen öppning mở откр открытие 始値 开盘 开盘价 開市
         시가""",
     "high": """high highest h max máxima máximo maximum massimo haut hoch höchstkurs tageshoch hoog
         najwyższy yüksek tertinggi högst högsta cao макс максимум 高値 高 最高 最高价 고가""",
     "low": """low lowest l min mínima mínimo minimum bas tief tiefstkurs tagestief laag najniższy
         düşük terendah lägst lägsta thấp мин минимум 安値 低 最低 最低价 저가""",
     "close": """close closing c fechamento cierre clôture fermeture chiusura schluss schlusskurs
-        slot zamknięcie kapanış закр закрытие 終値 收盘 收盘价 收市 종가""",
+        slot zamknięcie kapanis закр закрытие 終値 收盘 收盘价 收市 종가""",
     "last": """last price último dernier zuletzt letzter kurs laatste ostatnio şimdi terakhir
-        senaste cuối цена""",
+        senaste settle fiyat lần cuối цена""",
 }
 _SIDES = re.compile(r"(bid|ask|mid)")
 
@@ -35,21 +35,13 @@ class Heading(NamedTuple):
 
 
 def unaccented(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("\u0131", "i"))
+    letters = unicodedata.normalize(
+        "NFKD", text.casefold().replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
+    )
     return unicodedata.normalize("NFC", "".join(c for c in letters if not unicodedata.combining(c)))
 
 
-def _spellings(word: str) -> set[str]:
-    """With its accents dropped, and as a Central European or Turkish code page shows it."""
-    misread = {word.encode(page, "replace").decode("cp1252", "replace") for page in _PAGES}
-    return {unaccented(spelling) for spelling in {word, *misread}}
-
-
-_PAGES = ("cp1250", "cp1254")
-_ROLES = {
-    role: {spelling for word in words.split() for spelling in _spellings(word)}
-    for role, words in _WORDS.items()
-}
+_ROLES = {role: set(unaccented(words).split()) for role, words in _WORDS.items()}
 
 
 def read_heading(text: str) -> Heading:

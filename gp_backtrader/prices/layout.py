@@ -2,21 +2,20 @@
 
 import re
 import statistics
-from collections import defaultdict
 from dataclasses import dataclass
 
+from . import price_columns
 from .date_spelling import is_date, is_written_date
 from .decimals import decimal_mark, is_number
 from .fault import FileError
-from .frame import COLUMNS
 from .headings import Heading, read_heading
 from .table import Table
 
 Row = list[str]
 
+_DATE_LIKE = re.compile(r"\d+\W\w+\W\d|\d{8}")
 _CLOCK = re.compile(r"\d\d?:\d\d.*")
 _BARE_CLOCK = re.compile(r"\d{1,6}|\d\d?\.\d\d(\.\d\d)?")
-_NAME_THEM = "name the columns Date, Open, High, Low and Close, or keep a date and one price"
 
 
 @dataclass(frozen=True)
@@ -46,15 +45,8 @@ def find_layout(table: Table) -> Layout:
     bar_rows = [number for number, row in enumerate(head) if _is_bar(row)]
     if not bar_rows:
         raise FileError("no row has a date and a price; write dates like 2024-01-31 13:00")
-    header_row = _header_row(head, bar_rows)
-    header = [] if header_row is None else head[header_row]
-    start = 0 if header_row is None else header_row + 1
+    header, start = _header_and_start(head, bar_rows)
     bars = [head[number] for number in bar_rows if number >= start]
-    while not any(is_written_date(cell) or is_number(cell) for cell in head[start]) or (
-        not header and 2 * _filled(head[start]) <= _filled(bars[len(bars) // 2])
-    ):
-        start += 1
-
     width = statistics.mode(map(len, bars))
     columns = [[row[n] for row in bars if n < len(row) and row[n]] for n in range(width)]
     headings = [read_heading(name) for name in [*header, *[""] * width][:width]]
@@ -63,13 +55,14 @@ def find_layout(table: Table) -> Layout:
     rest = [n for n in range(width) if n not in (date, clock)]
     numeric = [n for n in rest if _mostly(list(map(is_number, columns[n])))]
     if header:
-        prices = _named_prices(header, {n: headings[n] for n in rest}, numeric)
+        prices = price_columns.by_name(header, {n: headings[n] for n in rest}, numeric)
         volumes = [n for n in rest if headings[n].role == "volume"]
     else:
-        prices, volumes = _ordered_prices([n for n in numeric if n > date])
+        prices = price_columns.by_order([n for n in numeric if n > date])
+        volumes = [n for n in numeric if n > prices[3]][:1]
     decimal = decimal_mark(
         [cell for n in prices for cell in columns[n]],
-        (cell for n in rest for cell in columns[n]),
+        (cell for n in rest if n not in prices for cell in columns[n]),
         table.separator,
     )
     symbol = next((n for n in rest if headings[n].role == "symbol" and n not in prices), None)
@@ -89,13 +82,34 @@ def _mostly(answers: list[bool]) -> bool:
     return 2 * sum(answers) > len(answers)
 
 
-def _header_row(head: list[Row], bar_rows: list[int]) -> int | None:
+def _header_and_start(head: list[Row], bar_rows: list[int]) -> tuple[Row, int]:
+    typical = head[bar_rows[len(bar_rows) // 2]]
+    header_row = _header_row(head, bar_rows, _filled(typical))
+    if header_row is None:
+        start = next(n for n, row in enumerate(head) if _begins_bars(row, _filled(typical)))
+        return [], start
+    for number in bar_rows:
+        if number < header_row and list(map(is_number, head[number])) == list(
+            map(is_number, typical)
+        ):
+            raise FileError("bars stand above the header; move it to the top", header_row + 1)
+    # Tickers or units may have rows of their own under the header.
+    below = range(header_row + 1, len(head))
+    return head[header_row], next(n for n in below if _begins_bars(head[n], 0))
+
+
+def _begins_bars(row: Row, typical_cells: int) -> bool:
+    """Whether a row may be a bar, if a damaged one, rather than a title."""
+    is_full = 2 * _filled(row) > typical_cells
+    return (is_full and any(map(is_number, row))) or bool(row and _DATE_LIKE.match(row[0]))
+
+
+def _header_row(head: list[Row], bar_rows: list[int], typical_cells: int) -> int | None:
     """The row with the most known headings; failing that, a full row of words above the bars."""
-    typical = _filled(head[bar_rows[len(bar_rows) // 2]])
     known = {
         number: sum(bool(read_heading(cell).role) for cell in row)
         for number, row in enumerate(head[: bar_rows[-1]])
-        if 2 * _filled(row) >= typical and not any(is_date(cell) for cell in row)
+        if 2 * _filled(row) >= typical_cells and not any(is_date(cell) for cell in row)
     }
     best = max(known, key=known.__getitem__, default=None)
     # One known word amid the bars, or in a title, makes no header.
@@ -117,7 +131,6 @@ def _date_column(columns: list[list[str]], headings: list[Heading]) -> int:
         n
         for n, (cells, heading) in enumerate(zip(columns, headings, strict=True))
         if _mostly(list(map(is_date if heading.role == "time" else is_written_date, cells)))
-        and heading.role in ("time", "")
     ]
     if candidates:
         return max(
@@ -143,42 +156,3 @@ def _clock_column(columns: list[list[str]], headings: list[Heading], date: int) 
         if is_named and _mostly([bool(_BARE_CLOCK.fullmatch(cell)) for cell in cells]):
             return n
     return None
-
-
-def _ordered_prices(numeric: list[int]) -> tuple[list[int], list[int]]:
-    """The price and volume columns of a table with no header, in MetaTrader's order."""
-    if len(numeric) == 1:
-        return numeric * 4, []
-    if len(numeric) < 4:
-        raise FileError(
-            f"{len(numeric)} columns of numbers and no header are not bars (ticks, perhaps); "
-            + _NAME_THEM
-        )
-    return numeric[:4], numeric[4:5]
-
-
-def _named_prices(header: Row, headings: dict[int, Heading], numeric: list[int]) -> list[int]:
-    sets: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for n, (role, qualifier) in headings.items():
-        if role in (*COLUMNS, "last"):
-            sets[qualifier][role].append(n)
-    choices = {
-        qualifier: [found["open"], found["high"], found["low"], found["close"] or found["last"]]
-        for qualifier, found in sets.items()
-    }
-    usable = {qualifier: choice for qualifier, choice in choices.items() if all(choice)}
-    if not any(any(choice[:3]) for choice in choices.values()):
-        usable = {qualifier: [choice[3]] * 4 for qualifier, choice in choices.items()}
-    preferred = [usable[qualifier] for qualifier in ("bid", "", "mid") if qualifier in usable]
-    offered = preferred[:1] or list(usable.values())
-    if len(offered) == 1 and all(len(found) == 1 for found in offered[0]):
-        return [found[0] for found in offered[0]]
-    if offered:
-        raise FileError("several sets of prices, of several symbols perhaps; keep one in a file")
-
-    unknown = [n for n in numeric if headings[n].role != "volume" and any(header[n : n + 1])]
-    if len(unknown) == 1:
-        return unknown * 4
-    nearest = max(choices.values(), key=lambda choice: sum(map(bool, choice)), default=[[]] * 4)
-    missing = ", ".join(name for name, found in zip(COLUMNS, nearest, strict=True) if not found)
-    raise FileError(f"no column for {missing} among {', '.join(header)!r:.120}; {_NAME_THEM}")

@@ -80,7 +80,7 @@ def _in_utc(bars: pd.DataFrame) -> pd.DataFrame:
         return bars
     if not has_offset.all():
         raise FileError(
-            f"the bar at {stamp(bars.index[has_offset.argmin()])} has no UTC offset, "
+            f"the bar at {stamp(bars.index[int(has_offset.argmin())])} has no UTC offset, "
             "as others have; write all times one way"
         )
     return bars.set_axis(bars.index - bars["offset"].to_numpy(np.int64).astype("m8[m]"))
@@ -105,7 +105,8 @@ def _check_one_bar_a_time(bars: pd.DataFrame) -> None:
     clashes = times[times.duplicated()]
     if len(clashes) >= _TOO_FEW_TO_JUDGE and len(clashes) > len(bars) / 10:
         raise FileError(
-            f"{len(clashes):,} rows repeat a time with other prices, first {stamp(clashes.iloc[0])}; "
+            f"{len(clashes):,} rows repeat a time with other prices, "
+            f"first at {stamp(clashes.iloc[0])}; "
             "export bars (not ticks) of one symbol, with their times of day"
         )
 

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-import statistics
 import warnings
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -21,7 +21,8 @@ from .frame import MAX_BARS
 HEAD_ROWS = 300
 _BLOCK = 1 << 20
 _SEPARATORS = "\t;|, "  # where a row has several, the later ones are inside its cells
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
+# Bars have too few letters to tell more code pages apart.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _SAVE_AGAIN = "save the prices as CSV (UTF-8) or xlsx"
 
 
@@ -47,21 +48,24 @@ class Table:
 
     @cached_property
     def separator(self) -> str:
-        # The sniffer is shown the commonest form of row, as titles and footers would mislead it.
-        lines = islice(self._lines(), min(HEAD_ROWS, self.line_count))
-        forms = [re.sub(r"\d+", "0", line[:1000].strip()) for line in lines]
-        forms = [form for form in reversed(forms) if form.count("0") >= 2]
+        # The sniffer is shown the usual forms of row, as titles and footers would mislead it.
+        lines = islice(self._lines(), HEAD_ROWS)
+        masked = [re.sub(r"\d+", "0", line[:1000].strip()) for line in lines]
+        forms = Counter(form for form in masked if form.count("0") >= 2)
         if not forms:
             raise FileError("no rows of prices; export the bars again")
+        usual = [form for form, count in forms.items() if 2 * count > max(forms.values())]
         sniffer = csv.Sniffer()
         sniffer.preferred = list(_SEPARATORS)
         try:
-            return sniffer.sniff(statistics.mode(forms), _SEPARATORS).delimiter
+            return sniffer.sniff("\n".join(usual[-10:]), _SEPARATORS).delimiter
         except csv.Error:
             raise FileError(f"no columns of dates and prices; {_SAVE_AGAIN}") from None
 
     @cached_property
     def head(self) -> list[list[str]]:
+        if self.line_count == 0:
+            raise FileError("the file is empty; export the bars again")
         return list(islice(self.rows(), HEAD_ROWS))
 
     def rows(self) -> Iterator[list[str]]:
