@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .date_spelling import COUNT, SPREADSHEET_DAY, Spelling, count_unit, spelling_of
-from .day_order import NO_TIME, DateParts, settled_times
+from .day_order import DateParts, settled_times
 
 _MINUTE = 60_000_000
 _SPREADSHEET_1970 = 25_569
@@ -129,6 +129,5 @@ def _counted_times(cells: NDArray[np.bytes_], unit: float) -> NDArray[np.datetim
         micros = np.rint(minutes * 60) * 1e6 if has_seconds else np.rint(minutes) * _MINUTE
     else:
         micros = np.rint(counts * unit)
-    is_time = np.abs(micros) < 4e15  # within about 125 years of 1970
-    times = np.where(is_time, micros, 0).astype(np.int64).view("M8[us]")
-    return np.where(is_time, times, NO_TIME)
+    micros[np.abs(micros) > 4e15] = np.nan  # over about 125 years from 1970
+    return np.asarray(micros.astype("M8[us]"))

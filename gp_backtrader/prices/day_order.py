@@ -11,7 +11,7 @@ from .fault import FileError, quoted
 
 Order = Literal["day", "month", "year"]
 
-NO_TIME = np.datetime64("NaT", "us")
+_NO_TIME = np.datetime64("NaT", "us")
 _FIRST_YEAR, _END_YEAR = 1700, 2200
 _MONTH_STARTS = np.arange(f"{_FIRST_YEAR}-01", f"{_END_YEAR}-02", dtype="M8[M]").astype("M8[D]")
 _MONTH_LENGTHS = np.diff(_MONTH_STARTS).astype(np.int16)
@@ -51,7 +51,7 @@ class DateParts:
         exists &= (day >= 1) & (day <= _MONTH_LENGTHS[months]) & (self.clock >= 0)
         days = _MONTH_STARTS.view(np.int64)[months] + (day - 1)
         times = (days * 86_400_000_000 + self.clock).view("M8[us]")
-        times[~exists] = NO_TIME
+        times[~exists] = _NO_TIME
         return times
 
 
@@ -99,7 +99,7 @@ def _readings(parts: DateParts) -> dict[Order, NDArray[np.datetime64]]:
         year_first = parts.times("year")
         if np.median(_steps(year_first)) < 360:
             if np.median(_steps(readings["day"])) >= 360:
-                readings["day"][:] = readings["month"][:] = NO_TIME
+                readings["day"][:] = readings["month"][:] = _NO_TIME
             readings["year"] = year_first
     return readings
 

@@ -4,6 +4,8 @@ import re
 import statistics
 from dataclasses import dataclass
 
+import numpy as np
+
 from . import price_columns
 from .date_spelling import is_date, is_written_date
 from .decimals import decimal_mark, is_number
@@ -15,6 +17,7 @@ Row = list[str]
 
 _DATE_LIKE = re.compile(r"\d+\W\w+\W\d|\d{8}")
 _CLOCK = re.compile(r"\d\d?:\d\d.*")
+_NOT_MIDNIGHT = re.compile(r"[1-9]\d?:\d\d|:0?[1-9]")
 _BARE_CLOCK = re.compile(r"\d{1,6}|\d\d?\.\d\d(\.\d\d)?")
 
 
@@ -31,6 +34,10 @@ class Layout:
     volumes: list[int]
     symbol: int | None
     decimal: str
+
+    def line(self, row: int | np.integer) -> int:
+        """The file's line for a row that is counted from `start`."""
+        return self.start + int(row) + 1
 
 
 def holds_bars(table: Table) -> bool:
@@ -88,11 +95,9 @@ def _header_and_start(head: list[Row], bar_rows: list[int]) -> tuple[Row, int]:
     if header_row is None:
         start = next(n for n, row in enumerate(head) if _begins_bars(row, _filled(typical)))
         return [], start
-    for number in bar_rows:
-        if number < header_row and list(map(is_number, head[number])) == list(
-            map(is_number, typical)
-        ):
-            raise FileError("bars stand above the header; move it to the top", header_row + 1)
+    numbers_at = list(map(is_number, typical))
+    if any(list(map(is_number, head[n])) == numbers_at for n in bar_rows if n < header_row):
+        raise FileError("bars stand above the header; move it to the top", header_row + 1)
     # Tickers or units may have rows of their own under the header.
     below = range(header_row + 1, len(head))
     return head[header_row], next(n for n in below if _begins_bars(head[n], 0))
@@ -147,7 +152,7 @@ def _date_column(columns: list[list[str]], headings: list[Heading]) -> int:
 
 
 def _clock_column(columns: list[list[str]], headings: list[Heading], date: int) -> int | None:
-    if _mostly([bool(re.search(r"[1-9]\d?:\d\d|:[1-9]|:0[1-9]", cell)) for cell in columns[date]]):
+    if _mostly([bool(_NOT_MIDNIGHT.search(cell)) for cell in columns[date]]):
         return None
     for n, (cells, heading) in enumerate(zip(columns, headings, strict=True)):
         is_named = heading.role == "time" and n != date

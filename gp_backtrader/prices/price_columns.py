@@ -40,7 +40,8 @@ def by_name(header: list[str], headings: dict[int, Heading], numeric: list[int])
     others = [n for n in named if headings[n].role != "volume"]
     if len(others) == 1 and is_close_only:
         return others * 4
-    nearest = min(sets.values(), key=lambda found: found.count([]), default=[[], [], [], []])
+    none_found: list[list[int]] = [[]] * 4
+    nearest = min(sets.values(), key=lambda found: found.count([]), default=none_found)
     missing = ", ".join(name for name, found in zip(COLUMNS, nearest, strict=True) if not found)
     raise FileError(
         f"no column for {missing or 'a price'} among {', '.join(header)[:120]!r}; {_NAME_THEM}"

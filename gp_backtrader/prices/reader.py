@@ -47,13 +47,16 @@ def read_prices(
 
 def _read(file: Path, dayfirst: bool | None, repair: bool) -> pd.DataFrame:
     table = _open_table(file)
-    bars, text_lines = read_bars(table, find_layout(table), dayfirst)
+    layout = find_layout(table)
+    bars, text_lines = read_bars(table, layout, dayfirst)
     dated = has_dated_bars(bars.index)
     if not dated:
         bars = _in_utc(bars)
     _check_not_ticks(bars)
     _check_one_bar_a_time(bars)
     _check_column_order(bars)
+    if not layout.header:
+        _check_open_comes_first(bars)
     prices, repairs = clean(bars.drop(columns="offset"), dated=dated, repair=repair)
     if prices.empty:
         raise FileError("no row has all its prices above zero; export the bars again")
@@ -119,6 +122,15 @@ def _check_column_order(bars: pd.DataFrame) -> None:
             "most opens or closes lie outside the high and low, so the columns are not those of "
             "bars; head them Date, Open, High, Low and Close in the order that they have"
         )
+
+
+def _check_open_comes_first(bars: pd.DataFrame) -> None:
+    """A bar opens near the close before. yfinance's order, with its header cut off, fails this."""
+    sample = bars.head(200).sort_index()
+    gap = (sample["open"] - sample["close"].shift()).abs().median()
+    gap_if_swapped = (sample["close"] - sample["open"].shift()).abs().median()
+    if len(sample) >= 20 and gap_if_swapped < gap / 4:
+        raise FileError("the close seems to come before the open; add a header that names them")
 
 
 def _pair_in_name(name: str) -> str | None:

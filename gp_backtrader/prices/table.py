@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import charset_normalizer
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .fault import FileError
 from .frame import MAX_BARS
@@ -112,6 +114,11 @@ class Table:
     def _lines(self) -> Iterator[str]:
         with self.open_text() as text:
             yield from text
+
+
+def as_bytes(column: "pd.Series[Any]") -> NDArray[np.bytes_]:
+    """A column that was loaded with a dtype such as "S16", which spares a Python string a cell."""
+    return np.ascontiguousarray(column, dtype=np.bytes_)
 
 
 def text_table(path: Path) -> Table:

@@ -41,6 +41,7 @@ REFUSED = {
         "have no heading",
     ),
     "other order": (as_text(DAILY, "", "{t:%F},{c},{o},{h},{l}"), "outside the high and low"),
+    "close first": (as_text(DAILY, "", "{t:%F},{c},{h},{l},{o}"), "close seems to come before"),
     "two tickers": (as_text(DAILY, "Date,Close,Close", "{t:%F},{o},{c}"), "several sets"),
     "two symbols": (
         "Date,Symbol,Close\n2023-01-02,A,1\n2023-01-03,B,2\n",
