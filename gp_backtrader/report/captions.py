@@ -1,12 +1,14 @@
 """Warnings that go with a result wherever it is shown."""
 
+from ..research.context import by_year
 from ..research.run import Run
 from ..research.search import Search
 from ..research.sentences import years_sentence
 from ..research.walk import Walk
+from .curves import top_studies
 
 NOT_TESTED = "Not tested for luck: no shuffled markets were run, so this may be chance alone."
-YEARS_NOT_CHECKED = "Other years were not checked, and one span can flatter any settings."
+YEARS_NOT_CHECKED = "Not checked year by year, and one span can flatter any settings."
 
 
 def other_years(run: Run) -> str:
@@ -19,6 +21,11 @@ def top_row_name(search: Search) -> str:
 
 def top_rows_years(search: Search) -> str:
     return years_sentence(top_row_name(search), search.best.years)
+
+
+def runners_up_years(search: Search) -> list[str]:
+    studies = top_studies(search).items()
+    return [years_sentence(f"#{rank + 1}", by_year(study)) for rank, study in studies if rank]
 
 
 def in_sample(search: Search) -> str:

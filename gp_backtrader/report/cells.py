@@ -13,10 +13,10 @@ from ..research.grid import Grid
 from ..research.search import Search, merits
 from ..rules.score import SCORES
 from ..settings.suggest import unknown
-from .formats import setting_text, stat_label
+from .formats import setting_text
 from .palette import GAIN, LOSS, NEUTRAL
 
-MOST_CELLS = 120  # Along one side. Beyond this, neighbouring values share a cell.
+MOST_CELLS = 100  # Along one side. Beyond this, neighbouring values share a cell.
 _MOST_WRITTEN = 12  # Along one side, for each cell to have room for its figure.
 
 
@@ -54,27 +54,28 @@ class Cells:
 
     @property
     def has_room_for_figures(self) -> bool:
-        return max(self.values.shape) <= _MOST_WRITTEN
+        return max(len(self.x.labels), len(self.y.labels)) <= _MOST_WRITTEN
 
     @property
-    def scale(self) -> tuple[float, float, list[str]]:
-        """The ends of the colour scale, and its colours. Only what made money is blue."""
+    def scale(self) -> tuple[float, float, list[tuple[float, str]]]:
+        """The ends of the colour scale, and its colours from 0 to 1. White is breaking even."""
         finite = self.values[np.isfinite(self.values)]
         if self.objective == "max_drawdown_pct":
-            return 0, float(finite.max(initial=0)) or 1, [NEUTRAL, LOSS]
+            return 0, float(finite.max(initial=0)) or 1, [(0, NEUTRAL), (1, LOSS)]
         even = break_even(self.objective)
         reach = float(np.abs(finite - even).max(initial=0)) or 1
-        return even - reach, even + reach, [LOSS, NEUTRAL, GAIN]
+        low, high = 0 if even else -reach, even + reach  # A profit factor is never negative.
+        return low, high, [(0, LOSS), ((even - low) / (high - low), NEUTRAL), (1, GAIN)]
 
     @property
     def caption(self) -> str:
         best = "lowest" if self.objective == "max_drawdown_pct" else "highest"
         text = (
-            f"{stat_label(self.objective)}, in sample: each cell shows the {best} among its "
-            "qualified rows, whatever their other settings."
+            f"Each cell shows its best qualified row, by the {best} {self.objective}, "
+            "whatever the other settings."
         )
         if self.winner:
-            text += " The winner's is outlined."
+            text += " The winner is outlined."
         if np.isnan(self.values).any():
             text += " In a grey cell no row was run, or none qualified."
         return text

@@ -10,11 +10,13 @@ from ..ledger import Stats
 from ..research import context
 from ..research.run import Record, Run, label_of
 from ..research.search import Search
+from ..research.study import Study
 from ..research.walk import Walk
 from .palette import GREY, LOSS, Dash, line_style
 
-TOP_CURVES = 5
+_TOP_CURVES = 5
 _LINEAR_GROWTH = 10  # A curve that multiplies by more would flatten the others on a linear scale.
+_RUIN_FLOOR, _LOWEST_FLOOR = 0.1, 1e-4  # Shares of the starting balance.
 
 
 class Curve(NamedTuple):
@@ -32,11 +34,16 @@ def run_curves(runs: Sequence[Run]) -> list[Curve]:
     return [*own, _held(runs[0])]
 
 
+def top_studies(search: Search) -> dict[int, Study]:
+    """The best few rows that differ in their results, by rank."""
+    ranks = search.distinct_ranks[:_TOP_CURVES].tolist()
+    return {rank: search.study.row(int(search.indices[rank])) for rank in ranks}
+
+
 def top_curves(search: Search) -> list[Curve]:
-    """The best few rows that differ in their results."""
     curves = []
-    for at, rank in enumerate(search.distinct_ranks[:TOP_CURVES]):
-        outcome = context.outcome_of(search.study.row(int(search.indices[rank])))
+    for at, (rank, study) in enumerate(top_studies(search).items()):
+        outcome = context.outcome_of(study) if rank else search.best
         label = f"#{rank + 1} {label_of(search.combination(rank))}".strip()
         curves.append(Curve(label, outcome.equity, outcome.stats, *line_style(at)))
     return [*curves, _held(search.best)]
@@ -58,6 +65,13 @@ def _held(record: Record) -> Curve:
 
 def needs_log_scale(curves: Sequence[Curve]) -> bool:
     return any(curve.equity.max() > _LINEAR_GROWTH * curve.equity.iloc[0] for curve in curves)
+
+
+def log_floor(curves: Sequence[Curve]) -> float:
+    """Where a log scale ends. It has no zero, so a ruined curve leaves by its foot."""
+    cash, lows = curves[0].equity.iloc[0], [curve.equity.min() for curve in curves]
+    lowest = min(low if low > 0 else _RUIN_FLOOR * cash for low in lows)
+    return float(max(lowest, _LOWEST_FLOOR * cash)) / 1.2
 
 
 def drawdown_pct(equity: "pd.Series[float]") -> "pd.Series[float]":

@@ -38,7 +38,8 @@ def heat_map(search: Search, x: str | None = None, y: str | None = None) -> Figu
 
 def best_curves(search: Search, caption: str = "") -> Figure:
     """The equity of the top few distinct rows, beside buy-and-hold."""
-    curves, lines = top_curves(search), [caption, *_caveats(search)]
+    curves = top_curves(search)
+    lines = [caption, *_caveats(search), *captions.runners_up_years(search)]
     figure, (panel,) = framed(search.study, captions.in_sample(search), curves, [4.2], lines)
     draw_equity(panel, curves)
     return figure
@@ -47,7 +48,8 @@ def best_curves(search: Search, caption: str = "") -> Figure:
 def sweep_image(search: Search, x: str | None = None, y: str | None = None) -> Figure:
     """The best curves above the heat map."""
     cells, curves = Cells.of(search, x, y), top_curves(search)
-    heights, lines = [3.4, _height(cells)], [cells.caption, *_caveats(search)]
+    heights = [3.4, _height(cells)]
+    lines = [cells.caption, *_caveats(search), *captions.runners_up_years(search)]
     figure, panels = framed(search.study, captions.in_sample(search), curves, heights, lines)
     draw_equity(panels[0], curves)
     draw_cells(panels[1], cells)
@@ -65,7 +67,7 @@ def walk_image(walk: Walk) -> Figure:
 
 
 def _caveats(search: Search) -> list[str]:
-    return [captions.top_rows_years(search), search.partial or ""]
+    return [search.partial or "", captions.top_rows_years(search)]
 
 
 def _height(cells: Cells) -> float:

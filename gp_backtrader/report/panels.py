@@ -14,7 +14,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 
 from ..research.walk import Walk
 from .cells import Cells, Side, break_even
-from .curves import Curve, drawdown_pct, needs_log_scale
+from .curves import Curve, drawdown_pct, log_floor, needs_log_scale
 from .formats import stat_label, stat_text
 from .palette import EMPTY, GAIN, GREY, INK, LOSS, MUTED, RULE
 from .sheet import PLAIN, legible
@@ -22,7 +22,6 @@ from .thinning import thinned
 
 _POINTS = 3000  # A peak and a trough for each column of pixels.
 _MOST_TICKS, _LONGEST_TICK, _LETTERS_ACROSS = 15, 24, 90
-_LOG_FLOOR = 1e-4  # Of the starting balance. A curve that sinks further leaves the panel.
 
 
 def draw_equity(panel: Axes, curves: Sequence[Curve]) -> None:
@@ -31,9 +30,8 @@ def draw_equity(panel: Axes, curves: Sequence[Curve]) -> None:
     for curve in reversed(curves):
         _draw_line(panel, thinned(curve.equity, _POINTS), curve, width=1.4)
     if logarithmic:
-        lowest = max(min(curve.equity.min() for curve in curves), cash * _LOG_FLOOR)
         panel.set_yscale("log")
-        panel.set_ylim(lowest / 1.5, max(curve.equity.max() for curve in curves) * 1.5)
+        panel.set_ylim(log_floor(curves), max(curve.equity.max() for curve in curves) * 1.5)
         panel.yaxis.set_major_locator(LogLocator(numticks=9))
         panel.yaxis.set_minor_locator(NullLocator())
     panel.yaxis.set_major_formatter(lambda money, _: f"{money:,.10g}")
@@ -80,9 +78,12 @@ def draw_cells(panel: Axes, cells: Cells) -> None:
         interpolation="nearest",
     )
     if cells.has_room_for_figures:
+        for draw_rule, side in ((panel.axvline, cells.x), (panel.axhline, cells.y)):
+            for edge in range(1, len(side.labels)):
+                draw_rule(edge - 0.5, color="white", lw=1.5)
         for (row, column), value in np.ndenumerate(cells.values):
             if not math.isnan(value):
-                dark = abs(value - low) > 0.85 * (high - low) and colours[-1] == GAIN
+                dark = sum(shades((value - low) / (high - low))[:3]) < 1.6
                 figure, ink = stat_text(cells.objective, value), "white" if dark else INK
                 panel.text(column, row, figure, ha="center", va="center", size=8.5, color=ink)
     if cells.winner:
@@ -92,6 +93,7 @@ def draw_cells(panel: Axes, cells: Cells) -> None:
     _label_side(panel.xaxis, cells.x, _LETTERS_ACROSS)
     _label_side(panel.yaxis, cells.y, math.inf)
     _entitle(panel, f"{stat_label(cells.objective)}, best of each cell")
+    panel.spines["bottom"].set_visible(False)
     key = panel.figure.colorbar(image, panel.inset_axes((1.015, 0, 0.018, 1)))
     key.ax.set_frame_on(False)
     key.ax.tick_params(length=0, labelsize=9, labelcolor=MUTED)

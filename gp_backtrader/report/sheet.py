@@ -21,7 +21,7 @@ PLAIN: dict[str, Any] = {"family": "DejaVu Sans", "parse_math": False, "usetex":
 
 _WIDTH, _MARGIN, _GAP = 10, 0.3, 0.1  # Inches.
 _LINE_SPACING = 1.5
-_LETTER_WIDTH = 0.57  # In font sizes: a little over the average.
+_LETTER_WIDTH = 0.56  # In font sizes: a little over the average.
 _LEGEND_SIZE, _LONGEST_LABEL = 9.5, 80
 
 
@@ -111,4 +111,6 @@ def _gist(curve: Curve) -> str:
     if curve.stats is None:
         return ""
     gain, fall = (stat_text(name, curve.stats[name]) for name in ("return_pct", "max_drawdown_pct"))
-    return f":  {gain}, " + ("ruined" if curve.stats["ruined"] else f"max drawdown {fall}")
+    if curve.stats["ruined"]:
+        return f":  ruined ({gain} on paper)"
+    return f":  {gain}, max drawdown {fall}"

@@ -27,6 +27,6 @@ def thinned(rows: Rows, limit: int) -> Rows:
     """At most `limit` of the rows, among them the extremes of every column."""
     if len(rows) <= limit:
         return rows
-    columns = rows.to_numpy().reshape(len(rows), -1).T
+    columns = np.asarray(rows, dtype=float).reshape(len(rows), -1).T
     kept = [extremes(column, limit // len(columns)) for column in columns]
     return rows.iloc[np.unique(np.concatenate(kept))]

@@ -33,7 +33,7 @@ def years_chart(years: pd.DataFrame) -> Spec:
         "hovertemplate": _TEXT_ONLY,
     }
     across = axis(tickformat="d", dtick=math.ceil(len(years) / 7))
-    return {"data": [bars], "layout": layout(230, xaxis=across, yaxis=axis(ticksuffix="%"))}
+    return {"data": [bars], "layout": layout(260, xaxis=across, yaxis=axis(ticksuffix="%"))}
 
 
 def heat_chart(cells: Cells) -> Spec:
@@ -46,19 +46,20 @@ def heat_chart(cells: Cells) -> Spec:
     where = "".join(
         f"{inert(side.name)} %{{{key}}}<br>" for key, side in sides.items() if side.name
     )
-    heat = {
+    heat: Spec = {
         "type": "heatmap",
         **{key: [inert(label) or " " for label in side.labels] for key, side in sides.items()},
         "z": packed(cells.values.clip(low, high)),
         "zmin": low,
         "zmax": high,
-        "colorscale": [[at / (len(colours) - 1), colour] for at, colour in enumerate(colours)],
+        "colorscale": colours,
         "colorbar": {"thickness": 10, "outlinewidth": 0, "xpad": 4},
         "text": figures,
-        "texttemplate": "%{text}" if cells.has_room_for_figures else "",
         "hoverongaps": False,
         "hovertemplate": f"{where}{stat_label(cells.objective)} %{{text}}<extra></extra>",
     }
+    if cells.has_room_for_figures:
+        heat |= {"texttemplate": "%{text}", "xgap": 2, "ygap": 2}
     frame = layout(
         min(130 + 50 * len(cells.y.labels), 460),
         xaxis=_categories(cells.x),
@@ -95,7 +96,7 @@ def luck_chart(verdict: Verdict) -> Spec | None:
     frame = layout(
         260,
         xaxis=axis(stat_label(verdict.objective), zeroline=False),
-        yaxis=axis("Shuffled markets"),
+        yaxis=axis("Shuffled markets", dtick=math.ceil(len(rivals) / 25)),
         shapes=[place | {"type": "line", "line": {"color": GAIN, "width": 3}}],
         annotations=[label],
     )
@@ -129,7 +130,7 @@ def folds_chart(walk: Walk) -> Spec:
 
 
 def _categories(side: Side) -> Spec:
-    return axis(side.name, type="category", showgrid=False, ticks="")
+    return axis(side.name, type="category", showgrid=False, ticks="", nticks=15)
 
 
 def _outline(column: int, row: int) -> Spec:

@@ -24,9 +24,9 @@ _MOST_HEAT_MAPS = 10
 
 
 class Evidence(NamedTuple):
-    """Whether to believe one result: in sentences, and in charts where there are any."""
+    """How one result stands against other years and against luck."""
 
-    sentences: list[str]
+    on_years: str = ""
     years: Spec | None = None
     luck: Spec | None = None
     shuffles: int = 0
@@ -35,9 +35,14 @@ class Evidence(NamedTuple):
 
 def run_page(runs: Sequence[Run], years: bool = True, verdicts: Sequence[Verdict] = ()) -> str:
     """The report on one run, or several of the same bars. `verdicts` is empty or has one each."""
+    judged = dict(zip(runs, verdicts, strict=True)) if verdicts else {}
     evidence = [
-        _evidence(run, captions.other_years(run) if years else None, verdict)
-        for run, verdict in zip(runs, verdicts or [None] * len(runs), strict=True)
+        _evidence(run, captions.other_years(run) if years else None, judged.get(run))
+        for run in runs
+    ]
+    banners = [
+        (f"{run.label}: " * (len(runs) > 1) + verdict.sentences[0], *verdict.sentences[1:])
+        for run, verdict in judged.items()
     ]
     notes = [
         note if all(note in other.notes for other in runs) else f"{run.label}: {note}"
@@ -47,7 +52,7 @@ def run_page(runs: Sequence[Run], years: bool = True, verdicts: Sequence[Verdict
     return rendered(
         "page.html",
         kind="Backtest",
-        verdict=[] if verdicts else [captions.NOT_TESTED],
+        verdicts=banners or [[captions.NOT_TESTED]],
         settings=tables.settings_table([run.study for run in runs]),
         **_common(run_curves(runs), runs, evidence, notes),
     )
@@ -59,11 +64,10 @@ def sweep_page(
     """The report on a sweep and its winner. `x` and `y` choose the first heat map."""
     maps = [Cells.of(search, *pair) for pair in _axis_pairs(search, x, y)]
     evidence = _evidence(search.best, captions.top_rows_years(search), verdict)
-    evidence = evidence._replace(sentences=evidence.sentences[-1:])  # The verdict heads the page.
     return rendered(
         "sweep.html",
         kind="Optimisation",
-        verdict=[captions.NOT_TESTED] if verdict is None else verdict.sentences,
+        verdicts=[[captions.NOT_TESTED] if verdict is None else verdict.sentences],
         settings=tables.settings_table([search.study], search.settings),
         search=search,
         heat_maps=[(cells, charts.heat_chart(cells)) for cells in maps],
@@ -77,12 +81,12 @@ def walk_page(walk: Walk) -> str:
     return rendered(
         "walk.html",
         kind="Walk-forward test",
-        verdict=walk.sentences,
+        verdicts=[walk.sentences],
         settings=tables.settings_table([walk.study], walk.search, walk.settings),
         walk=walk,
         folds_chart=charts.folds_chart(walk),
         folds=tables.fold_listing(walk),
-        **_common(walk_curves(walk), [walk], [Evidence([])], walk.notes),
+        **_common(walk_curves(walk), [walk], [Evidence()], walk.notes),
     )
 
 
@@ -102,7 +106,7 @@ def _common(
         "curves": curves,
         "timeline": timeline(curves, records, trades, points),
         "log_scale": needs_log_scale(curves),
-        "thinned_to": points if study.span.bars > points else None,
+        "thinned": study.span.bars > points,
         "has_forecasts": isinstance(records[0], Run),
         "month_names": tables.MONTHS,
         "results": [
@@ -122,14 +126,13 @@ def _common(
 
 
 def _evidence(run: Run, on_years: str | None, verdict: Verdict | None) -> Evidence:
-    sentences = [on_years or captions.YEARS_NOT_CHECKED]
+    sentence = on_years or captions.YEARS_NOT_CHECKED
     years = charts.years_chart(run.years) if on_years and len(run.years) > 1 else None
     if verdict is None:
-        return Evidence(sentences, years)
+        return Evidence(sentence, years)
     rivals = verdict.shuffled_winners
     undrawn = sum(not math.isfinite(value) for value in rivals)
-    luck = charts.luck_chart(verdict)
-    return Evidence([str(verdict), *sentences], years, luck, len(rivals), undrawn)
+    return Evidence(sentence, years, charts.luck_chart(verdict), len(rivals), undrawn)
 
 
 def _axis_pairs(search: Search, x: str | None, y: str | None) -> list[tuple[str | None, ...]]:

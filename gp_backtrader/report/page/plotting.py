@@ -32,6 +32,7 @@ def axis(title: str = "", **options: Any) -> Spec:
         "gridcolor": RULE,
         "zerolinecolor": GREY,
         "automargin": True,
+        "ticklabelstandoff": 4,
         "fixedrange": True,
     } | options
 
@@ -41,7 +42,7 @@ def layout(height: int, **options: Any) -> Spec:
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 26, "b": 8},
         "font": {"family": "system-ui, sans-serif", "size": 12, "color": MUTED},
-        "hoverlabel": {"bgcolor": "white", "bordercolor": RULE, "font": {"color": INK}},
+        "hoverlabel": {"bgcolor": "white", "font": {"color": INK}, "namelength": -1},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "showlegend": False,
         "dragmode": False,

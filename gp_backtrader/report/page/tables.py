@@ -19,7 +19,7 @@ from ..palette import GAIN, LOSS, tint
 Listing = dict[str, list[str]]  # A table that the reader can sort: a column for each heading.
 
 MONTHS = calendar.month_abbr[1:]
-TOP_ROWS = 100
+_TOP_ROWS = 100
 _LISTED_VALUES = 12
 
 
@@ -49,14 +49,14 @@ def _shaded(returns: "pd.Series[float]") -> dict[tuple[int, int], Shaded]:
 
 
 def top_listing(search: Search) -> Listing:
-    top, objective = search.table.head(TOP_ROWS), search.settings.objective
+    """The best rows that differ in their results."""
+    ranks, objective = search.distinct_ranks[:_TOP_ROWS], search.settings.objective
+    top = search.table.iloc[ranks]
     return {
-        "Rank": [str(rank + 1) for rank in range(len(top))],
+        "Rank": [str(rank + 1) for rank in ranks],
+        **_stat_columns(top, [objective]),
         **_setting_columns(top, search.study),
-        **{
-            stat_label(name): [stat_text(name, value) for value in top[name]]
-            for name in dict.fromkeys([objective, *HEADLINE, "ruined"])
-        },
+        **_stat_columns(top, [*HEADLINE, "ruined"]),
     }
 
 
@@ -68,12 +68,13 @@ def fold_listing(walk: Walk) -> Listing:
         "To": [stamp(time) for time in folds["end"]],
         "In sample": [stat_text(objective, value) for value in folds["in_sample"]],
         "Out of sample": [stat_text(objective, value) for value in folds["out_of_sample"]],
-        **{
-            stat_label(name): [stat_text(name, value) for value in folds[name]]
-            for name in ("return_pct", "trades")
-        },
+        **_stat_columns(folds, ["return_pct", "trades"]),
         **_setting_columns(folds, walk.study),
     }
+
+
+def _stat_columns(rows: pd.DataFrame, names: Sequence[str]) -> Listing:
+    return {stat_label(name): [stat_text(name, value) for value in rows[name]] for name in names}
 
 
 def _setting_columns(rows: pd.DataFrame, study: Study) -> Listing:

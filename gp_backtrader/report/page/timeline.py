@@ -11,19 +11,22 @@ Beside Plotly's own keys, a trace has these for `timeline.js`:
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...model.forecast import BAND_SIGMAS
+from ...prices.frame import COLUMNS
 from ...research.run import Record, Run
 from ...research.study import Study
-from ..curves import Curve, drawdown_pct
+from ..curves import Curve, drawdown_pct, log_floor
 from ..palette import GAIN, GREY, INK, LOSS, MUTED, tint
 from ..thinning import thinned
 from .plotting import Spec, axis, inert, layout, packed
 from .trades import lots_held, price_decimals, trade_marks
 
-_PANEL_HEIGHTS = {"equity": 230, "drawdown": 90, "prices": 290, "votes": 90, "lots": 70}
-_PANEL_GAP = 34
+_PANEL_HEIGHTS = {"equity": 230, "drawdown": 90, "prices": 290, "votes": 110, "lots": 70}
+_PANEL_GAP = 52
+_UPPER_PANELS = ("equity", "drawdown")  # The dates are repeated under these.
 _DASHES = {"solid": "solid", "dashed": "dash", "dotted": "dot"}
 _LONGEST_NAME = 36  # In a tooltip.
 
@@ -32,7 +35,8 @@ def timeline(
     curves: Sequence[Curve], records: Sequence[Record], trades: Sequence[pd.DataFrame], points: int
 ) -> Spec:
     """`trades` are those to mark for each record, and `points` the most that a line may have."""
-    traces = _curve_traces(curves, points) + _price_traces(records[0].study, points)
+    study = records[0].study
+    traces = _curve_traces(curves, points) + _price_traces(study, points)
     for at, record in enumerate(records):
         own = [_lots_trace(record, points), *trade_marks(trades[at])]
         if isinstance(record, Run):
@@ -40,8 +44,15 @@ def timeline(
         traces += [trace | {"run": at} for trace in own]
     panels = [name for name in _PANEL_HEIGHTS if any(trace["panel"] == name for trace in traces)]
     for trace in traces:
-        trace["yaxis"] = f"y{_suffix(panels.index(trace.pop('panel')))}"
-    return {"data": traces, "layout": _stacked(panels, records[0].study)}
+        panel = trace.pop("panel")
+        trace["xaxis"] = "x" if panel in _UPPER_PANELS else "x2"
+        trace["yaxis"] = f"y{_suffix(panels.index(panel))}"
+    return {
+        "data": traces,
+        "layout": _stacked(panels, study),
+        "log_floor": log_floor(curves),
+        "bar_length": np.median(np.diff(study.times) / np.timedelta64(1, "ms")),
+    }
 
 
 def forecast_band(run: Run) -> pd.DataFrame:
@@ -83,7 +94,7 @@ def _price_traces(study: Study, points: int) -> list[Spec]:
             "increasing": {"line": outline, "fillcolor": "white"},
             "decreasing": {"line": outline, "fillcolor": GREY},
         }
-        traces.append(candles | {name: packed(bars[name]) for name in bars})
+        traces.append(candles | {name: packed(bars[name]) for name in COLUMNS})
     return traces
 
 
@@ -101,7 +112,7 @@ def _forecast_traces(run: Run, points: int) -> list[Spec]:
 
 
 def _lots_trace(record: Record, points: int) -> Spec:
-    lots = thinned(lots_held(record.trades), points)
+    lots = thinned(lots_held(record.trades), 2 * points)  # Each bar may have an entry and an exit.
     steps = _line("lots", "Lots", lots, color=GAIN, width=1, shape="hv")
     return steps | {"fill": "tozeroy", "fillcolor": tint(GAIN, 0.18), "hoverinfo": "skip"}
 
@@ -124,10 +135,10 @@ def _ribbon(name: str, edges: pd.DataFrame, colour: str) -> list[Spec]:
 
 def _stacked(panels: Sequence[str], study: Study) -> Spec:
     options: dict[str, Spec] = {
-        "equity": {"hoverformat": ",.2f", "zeroline": False},
+        "equity": {"hoverformat": ",.2f", "tickformat": ",.10~g", "zeroline": False},
         "drawdown": {"hoverformat": ",.1f", "ticksuffix": "%"},
         "prices": {"hoverformat": f".{price_decimals(study.account.pip)}f"},
-        "votes": {"range": [-112, 112], "tickvals": [-100, 0, 100], "zeroline": False},
+        "votes": {"zeroline": False},
         "lots": {"rangemode": "tozero"},
     }
     height = sum(_PANEL_HEIGHTS[name] + _PANEL_GAP for name in panels) - _PANEL_GAP
@@ -137,9 +148,8 @@ def _stacked(panels: Sequence[str], study: Study) -> Spec:
         axes[f"yaxis{_suffix(at)}"] = axis(domain=[bottom / height, top / height], **options[name])
         titles.append(_title(name.capitalize(), top / height))
         top = bottom - _PANEL_GAP
-    axes["xaxis"] = axis(
+    dates = axis(
         type="date",
-        anchor=f"y{_suffix(len(panels) - 1)}",
         range=[str(time) for time in study.times[[0, -1]]],
         fixedrange=False,
         rangeslider={"visible": False},
@@ -147,7 +157,10 @@ def _stacked(panels: Sequence[str], study: Study) -> Spec:
         spikethickness=1,
         spikecolor=GREY,
     )
-    return layout(height + 70, hovermode="x unified", dragmode="zoom", annotations=titles, **axes)
+    axes["xaxis"] = dates | {"anchor": "y2"}
+    axes["xaxis2"] = dates | {"anchor": f"y{len(panels)}", "matches": "x"}
+    pointing = {"hovermode": "x unified", "hoverdistance": 10, "dragmode": "zoom"}
+    return layout(height + 70, annotations=titles, **pointing, **axes)
 
 
 def _title(text: str, level: float) -> Spec:

@@ -1,6 +1,7 @@
 """Trades on the page: their list, and their marks on the chart with the reason for each."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -83,15 +84,23 @@ def _links(trades: pd.DataFrame, colour: str, dash: str) -> Spec:
     }
 
 
-def _marks(trades: pd.DataFrame, time: str, level: str, why: Any, symbol: str, ink: str) -> Spec:
-    outline = {"color": ink, "width": 1.3} if symbol == "x-thin" else {"color": "white", "width": 1}
+def _marks(
+    trades: pd.DataFrame, time: str, level: str, why: Callable[[Any], str], symbol: str, ink: str
+) -> Spec:
+    size, outline = (6, ink) if symbol == "x-thin" else (11, "white")
     return {
         "x": packed(trades[time]),
         "y": packed(trades[level]),
         "text": [why(trade) for trade in trades.itertuples()],
         "mode": "markers",
-        "marker": {"symbol": symbol, "color": ink, "size": 9, "line": outline},
-        "hovertemplate": "%{text}<extra></extra>",
+        "marker": {
+            "symbol": symbol,
+            "color": ink,
+            "size": size,
+            "line": {"color": outline, "width": 1},
+        },
+        # A tooltip gathers the marks of nearby bars too, so each gives its own time.
+        "hovertemplate": "%{x}, %{text}<extra></extra>",
     }
 
 

@@ -9,8 +9,8 @@ const ownData = (element) => JSON.parse(element.querySelector("script").textCont
 const timeText = (time) => new Date(time).toISOString().slice(0, -1);
 
 function timeOf(text) {
-  const [date, clock = "00"] = text.split(/[ T]/);
-  return Date.parse(`${date}T${clock.includes(":") ? clock : `${clock}:00`}Z`);
+  const [date, clock = "00:00"] = text.split(/[ T]/);
+  return Date.parse(`${date}T${clock}Z`);
 }
 
 function unpacked(trace) {
@@ -27,7 +27,7 @@ function clipped(trace, [from, to]) {
   if (trace.mode === "lines") {
     // A line runs on to the edges of the view, unless it has a gap there.
     first = Math.max(first - 1, 0);
-    if (!Number.isNaN(trace.y[stop - 1])) stop += 1;
+    if (Number.isFinite(trace.y[stop - 1])) stop += 1;
   }
   const columns = COLUMNS.filter((name) => trace[name]);
   const parts = columns.map((name) => [name, trace[name].slice(first, stop)]);
@@ -38,9 +38,11 @@ class Timeline {
   constructor(section) {
     this.section = section;
     this.plot = section.querySelector("#timeline");
-    const { data, layout } = ownData(this.plot);
+    const { data, layout, log_floor, bar_length } = ownData(this.plot);
     this.traces = data.map(unpacked);
     this.layout = layout;
+    this.logScale = { type: "log", autorangeoptions: { clipmin: log_floor } };
+    this.barLength = bar_length;
     this.view = this.whole = layout.xaxis.range.map(timeOf);
     this.run = 0;
     // A finger must still be able to scroll the page; the buttons do the zooming.
@@ -48,7 +50,7 @@ class Timeline {
 
     this.draw();
     this.plot.on("plotly_relayout", (change) => {
-      if (Object.keys(change).some((key) => key.startsWith("xaxis.range"))) {
+      if (Object.keys(change).some((key) => /^xaxis2?\.range/.test(key))) {
         this.show(this.plot.layout.xaxis.range.map(timeOf));
       }
     });
@@ -62,7 +64,7 @@ class Timeline {
 
   move(zoom, pan) {
     const [[from, to], [start, end]] = [this.view, this.whole];
-    const width = Math.min(Math.max((to - from) * zoom, 1000), end - start);
+    const width = Math.min(Math.max((to - from) * zoom, 4 * this.barLength), end - start);
     const wanted = (from + to - width) / 2 + pan * width;
     const left = Math.min(Math.max(wanted, start), end - width);
     this.show([left, left + width]);
@@ -70,7 +72,7 @@ class Timeline {
 
   showTrade(entry, exit) {
     const [from, to] = [timeOf(entry), timeOf(exit)];
-    const margin = Math.max(to - from, 12 * Number(this.plot.dataset.barLength));
+    const margin = Math.max(to - from, 12 * this.barLength);
     this.show([Math.max(from - margin, this.whole[0]), Math.min(to + margin, this.whole[1])]);
     this.plot.scrollIntoView({ behavior: "smooth", block: "center" });
   }
@@ -96,8 +98,8 @@ class Timeline {
       .map((trace) => ({ ...trace, x: Array.from(trace.x, timeText) }));
 
     const layout = structuredClone(this.layout);
-    layout.xaxis.range = this.view.map(timeText);
-    layout.yaxis.type = find("#log-scale").checked ? "log" : "linear";
+    layout.xaxis.range = layout.xaxis2.range = this.view.map(timeText);
+    Object.assign(layout.yaxis, find("#log-scale").checked ? this.logScale : { type: "linear" });
     find("#crowded").hidden = fits("trades");
     Plotly.react(this.plot, data, layout, { ...PLOT_CONFIG, doubleClick: false });
   }

@@ -1,0 +1,167 @@
+import copy
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gp_backtrader as gp
+from gp_backtrader.report import images
+from gp_backtrader.report.cells import MOST_CELLS, Cells
+from gp_backtrader.report.curves import drawdown_pct
+from gp_backtrader.report.thinning import extremes, thinned
+from tests.markets import YEAR_2023, random_walk
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def words(figure):
+    texts = [*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())]
+    return " ".join(text.get_text() for text in texts)
+
+
+def draws(figure):
+    return images.png(figure).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("count", [101, 4_999, 1_000_003])
+def test_thinning_keeps_the_ends_and_every_lone_spike(count):
+    values = np.random.default_rng(0).random(count)
+    spikes = np.linspace(3, count - 2, 10).astype(int)
+    values[spikes] = [2, -2] * 5
+    values[spikes - 1] = np.nan
+    kept = extremes(values, 100)
+    assert len(kept) <= 100
+    assert {0, count - 1, *spikes} <= set(kept)
+    assert (np.diff(kept) > 0).all()
+
+
+def test_thinning_keeps_the_extremes_of_each_column():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50_000, 2)))
+    kept = thinned(frame, 200)
+    assert len(kept) <= 200
+    assert kept.agg(["min", "max"]).equals(frame.agg(["min", "max"]))
+
+
+def test_drawdown_is_measured_from_the_latest_peak():
+    equity = pd.Series([100.0, 80, 125, 100, -25])
+    assert drawdown_pct(equity).tolist() == pytest.approx([0, -20, 0, -20, -120])
+
+
+def test_the_good_year_is_never_shown_without_the_others(experts):
+    figure = images.equity_image(experts)
+    assert "matern:  +68.3%" in words(figure)
+    assert "matern lost money in 18 of the 26" in words(figure)
+    assert "European Central Bank" in words(figure)
+    assert "Not checked year by year" in words(images.equity_image(experts, years=False))
+
+
+@pytest.mark.parametrize("picture", [images.best_curves, images.sweep_image])
+def test_nor_is_it_as_a_sweeps_runner_up(gbpjpy, picture):
+    sweep = gp.optimize(gbpjpy, {"decrease_factor": [0, 3]}, progress=False, **YEAR_2023)
+    text = words(picture(sweep))
+    assert "In sample" in text
+    assert "#2 decrease_factor 3:  +68.3%" in text
+    assert "#2 lost money in 18 of the 26" in text
+
+
+def test_the_lines_are_the_equity_and_its_drawdown(experts):
+    upper, lower = images.equity_image(experts).axes
+    held, matern, linear = (line.get_ydata() for line in upper.lines[1:])
+    assert list(linear) == experts[0].equity.tolist()
+    assert list(matern) == experts[1].equity.tolist()
+    assert list(held) == experts[0].buy_and_hold.equity.tolist()
+    assert -min(lower.lines[1].get_ydata()) == pytest.approx(experts[1].stats["max_drawdown_pct"])
+
+
+def test_odd_runs_draw(odd_run):
+    figure = images.equity_image([odd_run])
+    assert draws(figure)
+    assert ("matern:  ruined" in words(figure)) == odd_run.stats["ruined"]
+
+
+def test_a_users_text_stays_text(hostile_sweep, caplog):
+    figure = images.sweep_image(hostile_sweep)
+    assert draws(figure)
+    assert "$\\x{$" in words(figure)
+    assert "\\u5186" in words(figure)
+    run = images.equity_image([hostile_sweep.best] * 12)
+    assert draws(run)
+    assert run.legends[0].get_texts()[0].get_text().startswith("_</script>")
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("objective", "best"),
+    [("sharpe", "max"), ("profit_factor", "max"), ("max_drawdown_pct", "min")],
+)
+def test_each_cell_is_its_best_qualified_row(gbpjpy, objective, best):
+    grid = {"horizon": [10, 3, 5], "kernel": ["linear", "matern"], "past": [10, 20, 60]}
+    sweep = gp.optimize(
+        gbpjpy, grid, objective=objective, min_trades=45, progress=False, **YEAR_2023
+    )
+    qualified = sweep.table[sweep.table["trades"] >= 45]
+    expected = qualified.pivot_table(objective, "past", "horizon", best)
+    assert 0 < len(qualified) < len(sweep.table)
+
+    cells = Cells.of(sweep, "horizon", "past")
+    assert cells.x.labels == ["3", "5", "10"]
+    np.testing.assert_array_equal(cells.values, expected.reindex([10, 20, 60], columns=[3, 5, 10]))
+    column, row = cells.winner
+    assert cells.values[row, column] == sweep.best.stats[objective]
+
+
+def test_long_axes_share_cells_and_keep_the_best():
+    grid = {"stop": range(1, 301), "target": range(1, 251)}
+    sweep = gp.optimize(random_walk(0, 60), grid, samples=60, min_trades=1, progress=False)
+    cells = Cells.of(sweep)
+    assert max(cells.values.shape) <= MOST_CELLS
+    assert cells.x.labels[:2] == ["1 to 3", "4 to 6"]
+    assert np.nanmax(cells.values) == sweep.table["sharpe"].max()
+    assert "grey" in cells.caption
+    assert draws(images.heat_map(sweep))
+
+
+@pytest.mark.parametrize(
+    ("grid", "settings"),
+    [
+        ({}, {}),
+        ({"past": [5, 10]}, {"min_trades": 1000}),
+        ({"target": [1, 500]}, {"objective": "profit_factor", "min_trades": 0, "spread": 0}),
+        ({"kernel": [lambda x, y: x * y.T, lambda x, y: 1 + x * y.T]}, {"jobs": 1}),
+    ],
+)
+def test_odd_sweeps_draw(grid, settings):
+    sweep = gp.optimize(random_walk(0, 45), grid, progress=False, **settings)
+    assert len(set(Cells.of(sweep).x.labels)) == len(sweep.table)
+    assert draws(images.sweep_image(sweep))
+
+
+@pytest.mark.parametrize(
+    ("axes", "message"),
+    [(("horzon", None), "did you mean 'horizon'"), (("kernel", "kernel"), "two different")],
+)
+def test_bad_axes_are_refused(small_sweep, axes, message):
+    with pytest.raises(ValueError, match=message):
+        images.heat_map(small_sweep, *axes)
+
+
+@pytest.mark.parametrize(("growth", "scale"), [(0, "linear"), (1e9, "log"), (np.inf, "linear")])
+def test_any_promise_leaves_the_real_equity_in_view(small_walk, growth, scale):
+    walk = copy.copy(small_walk)
+    walk.promise = small_walk.promise.copy()
+    walk.promise.iloc[-50:] *= growth
+    figure = images.walk_image(walk)
+    low, high = figure.axes[0].get_ylim()
+    assert figure.axes[0].get_yscale() == scale
+    assert low < walk.equity.min() < walk.equity.max() < high
+    assert draws(figure)
+
+
+def test_pictures_need_no_pyplot_and_the_page_no_matplotlib():
+    code = (
+        "import sys, gp_backtrader.report.page; print('matplotlib' in sys.modules);"
+        "import gp_backtrader.report.images; print('matplotlib.pyplot' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"False", b"False"]
