@@ -1,17 +1,15 @@
 """What a command line asks for: its flags, over the `run.json` that it may repeat."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ..prices.bundled import bundled_prices
-from ..report import manifest
 from ..settings.account import AccountSettings
 from ..settings.strategy import StrategySettings, warm_up_bars
-from ..settings.suggest import unknown
 from .flags import flag_name, parse_values
+from .stored import StoredRun
 
 _SETTINGS = StrategySettings.defaults() | AccountSettings.defaults()
 _ARTICLES_YEAR = {"start": "2023-01-01", "end": "2023-12-31"}
@@ -26,9 +24,9 @@ class Request:
         self.notes: list[str] = []
         given = {name: value for name, value in flags.items() if value is not None}
         given |= {name: parse_values(name, given[name]) for name in given if name in _SETTINGS}
-        self._stored: manifest.Manifest = {}
-        if "settings" in given:
-            given = self._stored_flags(Path(given["settings"]), given, flags) | given
+        self._stored = StoredRun.read(Path(given["settings"])) if "settings" in given else None
+        if self._stored is not None:
+            given = self._stored.flags(command, given) | given
         self.options = {name: value for name, value in given.items() if name not in _SETTINGS}
         settings = {name: value for name, value in given.items() if name in _SETTINGS}
         self.grid = {name: value for name, value in settings.items() if isinstance(value, list)}
@@ -63,7 +61,8 @@ class Request:
                 "and the account depend on it: give --symbol"
             )
         conversion = _read(options["conversion"])["close"] if "conversion" in options else None
-        self._compare_with_stored(prices, conversion)
+        if self._stored is not None:
+            self._compare_with_stored(self._stored, prices, conversion)
         return {"prices": prices, "symbol": symbol, "conversion": conversion, **dates}
 
     def _among(self, *names: str) -> dict[str, Any]:
@@ -82,59 +81,15 @@ class Request:
         options = self._among("interval", "refresh", "repair")
         return download_prices(symbol, start, end, warm_up=warm_up_bars(**longest), **options)
 
-    def _stored_flags(self, path: Path, given: dict[str, Any], flags: dict[str, Any]) -> Any:
-        """The flags of this command that would repeat the run at `path`."""
-        try:
-            self._stored = stored = json.loads(path.read_bytes())
-            if stored["format"] > manifest.FORMAT:
-                raise RuntimeError(f"{path} is from a newer gp-backtrader; upgrade to repeat it")
-            repeat = _flags_from(stored, self.command, given)
-        except OSError as error:
-            raise ValueError(f"cannot read {path}: {error.strerror}") from None
-        except json.JSONDecodeError as error:
-            raise ValueError(f"{path}, line {error.lineno}, is not JSON: {error.msg}") from None
-        except (KeyError, TypeError, AttributeError, UnicodeError):
-            raise ValueError(f"{path} is no run.json; give the one in a run's folder") from None
-        return {
-            name: value for name, value in repeat.items() if name in flags and value is not None
-        }
-
-    def _compare_with_stored(self, prices: pd.DataFrame, conversion: Any) -> None:
-        for name, data in (("data", prices), ("conversion", conversion)):
-            if self._stored.get(name) and manifest.differs(self._stored[name], data):
-                self.notes.append(
-                    f"The {name} differs from what the stored run used, so the results may too."
-                )
-
-
-def _flags_from(stored: manifest.Manifest, command: str, given: dict[str, Any]) -> dict[str, Any]:
-    settings, search = stored["settings"], stored.get("search", {})
-    if command != "run":
-        settings = settings | search.get("grid", {})
-    for name, value in settings.items():
-        in_python = any(
-            isinstance(item, dict) for item in (value if isinstance(value, list) else [value])
-        )
-        if stored["strategy"] or (in_python and name not in given):
-            raise ValueError(
-                "that run used a strategy or kernel written in Python; repeat it there"
-            )
-        if name not in _SETTINGS:
-            raise unknown("setting", name, _SETTINGS)
-
-    symbol = given.get("symbol", stored["symbol"])
-    defaults = _SETTINGS | dict(AccountSettings.for_symbol(stored["symbol"], {}))
-    # Defaults stay unsaid, so that another --symbol gets its own, and none is reported as idle.
-    flags = {name: value for name, value in settings.items() if value != defaults[name]}
-    flags |= {"kernel": settings["kernel"], "start": stored["start"], "end": stored["end"]}
-    flags |= {"symbol": symbol} | (search if command != "run" else {})
-    for name in ("data", "conversion"):
-        if stored[name] is not None and name not in given:
-            if stored[name]["origin"] is None:
-                raise ValueError(f"that run's {name} was made in Python; give it with --{name}")
-            origin = stored[name]["origin"]
-            flags |= origin if name == "data" else {name: origin["data"]}
-    return flags
+    def _compare_with_stored(
+        self, stored: StoredRun, prices: pd.DataFrame, conversion: Any
+    ) -> None:
+        pairs = {"data": (stored.data, prices), "conversion": (stored.conversion, conversion)}
+        self.notes += [
+            f"The {name} differs from what the stored run used, so the results may too."
+            for name, (then, now) in pairs.items()
+            if then is not None and then.differs_from(now)
+        ]
 
 
 def _read(path: str, **options: Any) -> pd.DataFrame:

@@ -40,6 +40,7 @@ def read_prices(
         line = getattr(error, "line", None)
         raise ValueError(f"{file}{f', line {line}' if line else ''}: {error}") from None
     prices.attrs["source"] = file.name
+    prices.attrs["origin"] = {"data": str(file.resolve()), "dayfirst": dayfirst, "repair": repair}
     if pair := _pair_in_name(file.stem):
         prices.attrs["symbol"] = pair
     return prices

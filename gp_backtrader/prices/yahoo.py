@@ -70,6 +70,7 @@ def download_prices(
         )
     source = f"Yahoo Finance, {ticker}, {interval}"
     prices.attrs = {"symbol": _symbol(ticker), "source": source, "notes": notes}
+    prices.attrs["origin"] = {"data": "yahoo", "interval": interval, "repair": repair}
     return checked_prices(prices)
 
 

@@ -7,12 +7,12 @@ from ..prices.frame import stamp
 from ..research.run import value_text
 from ..research.study import Study
 
-_MONEY, _GAIN, _RATIO, _PERCENT, _COUNT = "{:,.2f}", "{:+,.2f}", "{:,.2f}", "{:,.1f}%", "{:,.0f}"
+_MONEY, _GAIN, _RATIO, _PERCENT, _COUNT = "{:z,.2f}", "{:+z,.2f}", "{:z,.2f}", "{:,.1f}%", "{:,.0f}"
 
 STATISTICS = {
     "final_equity": ("Final equity", _MONEY),
     "net_profit": ("Net profit", _GAIN),
-    "return_pct": ("Return", "{:+,.1f}%"),
+    "return_pct": ("Return", "{:+z,.1f}%"),
     "max_drawdown_pct": ("Max drawdown", _PERCENT),
     "max_drawdown": ("Max drawdown, money", _MONEY),
     "sharpe": ("Sharpe ratio", _RATIO),

@@ -37,21 +37,18 @@ def run_manifest(study: Study, command: str = "run") -> Manifest:
     }
 
 
-def sweep_manifest(search: Search, shuffles: int | None) -> Manifest:
+def sweep_manifest(search: Search, shuffles: int) -> Manifest:
     """The winner's settings, for `run`, and the search that found them, for `optimize`."""
-    found_by = {"grid": search.study.grid.axes, **dict(search.settings), "shuffles": shuffles}
-    return run_manifest(search.best.study, "optimize") | {"search": found_by}
+    found_by = {
+        "grid": search.study.grid.axes,
+        "search": dict(search.settings) | {"shuffles": shuffles},
+    }
+    return run_manifest(search.best.study, "optimize") | found_by
 
 
 def walk_manifest(walk: Walk) -> Manifest:
     found_by = dict(walk.search) | dict(walk.settings)
     return run_manifest(walk.whole_study, "walk-forward") | {"search": found_by}
-
-
-def differs(described: dict[str, Any], data: "pd.DataFrame | pd.Series[float]") -> bool:
-    """Whether `data` has changed within the times that a manifest describes."""
-    first, last = pd.Timestamp(described["first"]), pd.Timestamp(described["last"])
-    return bool(_fingerprint(data.loc[first:last]) != described["fingerprint"])
 
 
 def as_json(value: Any) -> str:
@@ -66,11 +63,11 @@ def _described(data: "pd.DataFrame | pd.Series[float]") -> dict[str, Any]:
         "first": str(data.index[0]),
         "last": str(data.index[-1]),
         "bars": len(data),
-        "fingerprint": _fingerprint(data),
+        "fingerprint": fingerprint(data),
     }
 
 
-def _fingerprint(data: "pd.DataFrame | pd.Series[float]") -> str:
+def fingerprint(data: "pd.DataFrame | pd.Series[float]") -> str:
     digest = hashlib.sha256(data.index.to_numpy("datetime64[us]").astype("<i8").tobytes())
     digest.update(data.to_numpy().astype("<f8").tobytes())
     return f"sha256:{digest.hexdigest()}"

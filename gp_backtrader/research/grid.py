@@ -13,8 +13,8 @@ from ..settings.research import MAX_COMBINATIONS
 
 DEFAULT_GRID = {
     "kernel": ["linear", "matern"],
-    "past": [10, 20, 30, 40, 50, 60],
-    "horizon": [3, 5, 10],
+    "past": [5, 10, 20, 30, 45, 60],
+    "horizon": [2, 3, 5, 8, 12],
     "noise": [0.1, 1, 10],
     "decrease_factor": [0, 3],
 }

@@ -1,0 +1,1 @@
+"""Speed, memory and calibration, measured against peers: `python -m benchmarks`."""

@@ -1,0 +1,98 @@
+"""Reading a `run.json` back, as the flags that would repeat its run."""
+
+import json
+from collections.abc import Container
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+from pydantic import BaseModel, ValidationError
+
+from ..report.manifest import FORMAT, fingerprint
+from ..settings.account import AccountSettings
+from ..settings.research import SearchSettings, VerdictSettings, WalkSettings
+from ..settings.strategy import StrategySettings
+from ..settings.suggest import unknown
+
+
+class Origin(BaseModel):
+    """The flags that load some prices."""
+
+    data: str
+    interval: str | None = None
+    dayfirst: bool | None = None
+    repair: bool | None = None
+
+
+class StoredData(BaseModel):
+    origin: Origin | None
+    first: datetime
+    last: datetime
+    fingerprint: str
+
+    def differs_from(self, data: "pd.DataFrame | pd.Series[float]") -> bool:
+        """Within the times that the run used, so a file that has only grown does not differ."""
+        return (
+            fingerprint(data[(data.index >= self.first) & (data.index <= self.last)])
+            != self.fingerprint
+        )
+
+
+class StoredRun(BaseModel):
+    symbol: str
+    start: str
+    end: str
+    data: StoredData
+    conversion: StoredData | None
+    strategy: str | None
+    settings: dict[str, Any]
+    grid: dict[str, list[Any]] = {}
+    search: dict[str, Any] = {}
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            content = json.loads(path.read_bytes())
+            if content["format"] <= FORMAT:
+                return cls.model_validate(content)
+        except OSError as error:
+            raise ValueError(f"cannot read {path}: {error.strerror}") from None
+        except json.JSONDecodeError as error:
+            raise ValueError(f"{path}, line {error.lineno}, is not JSON: {error.msg}") from None
+        except (ValidationError, KeyError, TypeError, UnicodeError):
+            raise ValueError(f"{path} is no run.json; give the one in a run's folder") from None
+        raise ValueError(f"{path} is from a newer gp-backtrader; upgrade to repeat it")
+
+    def flags(self, command: str, given: Container[str]) -> dict[str, Any]:
+        """`run` takes a sweep's winner, and the other commands its search."""
+        flags = {"symbol": self.symbol, "start": self.start, "end": self.end}
+        flags |= self._settings(self.settings | ({} if command == "run" else self.grid), given)
+        if command != "run":
+            for group in (SearchSettings, VerdictSettings, WalkSettings):
+                flags |= group.among(self.search)
+        if "data" not in given:
+            flags |= dict(_origin_of(self.data, "data"))
+        if self.conversion is not None and "conversion" not in given:
+            flags["conversion"] = _origin_of(self.conversion, "conversion").data
+        return {name: value for name, value in flags.items() if value is not None}
+
+    def _settings(self, settings: dict[str, Any], given: Container[str]) -> dict[str, Any]:
+        kernels = settings.get("kernel")
+        kernels = kernels if isinstance(kernels, list) else [kernels]
+        custom_kernel = "kernel" not in given and any(isinstance(k, dict) for k in kernels)
+        if self.strategy is not None or custom_kernel:
+            raise ValueError(
+                "that run used a strategy or kernel written in Python; repeat it there"
+            )
+        defaults = StrategySettings.defaults() | dict(AccountSettings.for_symbol(self.symbol, {}))
+        for name in settings.keys() - defaults.keys():
+            raise unknown("setting", name, defaults)
+        # Defaults stay unsaid, so that another --symbol gets its own, and none is called idle.
+        return {k: v for k, v in settings.items() if v != defaults[k] or k == "kernel"}
+
+
+def _origin_of(data: StoredData, flag: str) -> Origin:
+    if data.origin is None:
+        raise ValueError(f"that run's {flag} was made in Python; give it with --{flag}")
+    return data.origin

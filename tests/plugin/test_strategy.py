@@ -1,0 +1,155 @@
+import subprocess
+import sys
+from datetime import datetime
+
+import backtrader as bt
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+
+import gp_backtrader as gp
+from tests.markets import ROOT, analysis, markets, own_cerebro, random_walk, strategy_settings
+
+PRICES = random_walk(5, 160, "mixed")
+ACCOUNT = {"swap_long": 2, "swap_short": -3, "account_currency": "USD"}
+EXITS = {"stop": 70, "target": 120, "trail": 50}
+
+
+def assert_same_run(found, expected):
+    pd.testing.assert_frame_equal(found.trades, expected.trades)
+    pd.testing.assert_series_equal(found.equity, expected.equity)
+
+
+@settings(max_examples=12)
+@given(markets, strategy_settings)
+@pytest.mark.parametrize("modes", [{"runonce": False}, {"preload": False}, {"exactbars": 1}])
+def test_the_same_trades_in_every_mode(modes, prices, given_settings):
+    found = analysis(own_cerebro(prices, account=ACCOUNT, **modes), **given_settings)
+    assert_same_run(found, gp.backtest(prices, **given_settings, **ACCOUNT))
+
+
+def test_the_same_trades_on_the_stock_feeds(tmp_path):
+    PRICES.assign(volume=0, interest=0).to_csv(tmp_path / "bars.csv")
+    expected = gp.backtest(PRICES, start="2021-03-01", **EXITS, **ACCOUNT)
+    assert len(expected.trades) > 20
+    from_file = bt.feeds.BacktraderCSVData(dataname=str(tmp_path / "bars.csv"))
+    for feed in (bt.feeds.PandasData(dataname=PRICES), from_file):
+        found = analysis(own_cerebro(feed, account=ACCOUNT), start="2021-03-01", **EXITS)
+        assert_same_run(found, expected)
+
+
+@pytest.mark.parametrize("modes", [{}, {"preload": False}])
+def test_the_feed_honours_its_dates(modes):
+    feed = gp.PriceFeed(dataname=PRICES, fromdate=datetime(2021, 2, 1), todate=datetime(2021, 6, 1))
+    expected = gp.backtest(PRICES["2021-02-01":"2021-06-01"])
+    assert_same_run(analysis(own_cerebro(feed, **modes)), expected)
+
+
+@pytest.mark.parametrize("modes", [{}, {"runonce": False}])
+def test_a_second_feed_with_other_dates_changes_nothing(modes):
+    prices, every_day = random_walk(5, 160), random_walk(6, 220, freq="D")
+    found = analysis(own_cerebro(prices, every_day, account=ACCOUNT, **modes), **EXITS)
+    assert_same_run(found, gp.backtest(prices, **EXITS, **ACCOUNT))
+
+
+@pytest.mark.parametrize("maxcpus", [1, 2])
+def test_optstrategy_sweeps_sizing_settings_too(gbpjpy, maxcpus):
+    prices = gbpjpy["2022-06":"2023"]
+    cerebro = own_cerebro(prices, account=ACCOUNT, maxcpus=maxcpus)
+    grid = {"kernel": ["linear", "matern"], "decrease_factor": [0, 3]}
+    cerebro.optstrategy(gp.GPVoteStrategy, start="2023-01-01", **grid)
+    equities = set()
+    for [run] in cerebro.run():
+        swept = {name: getattr(run.p, name) for name in grid}
+        expected = gp.backtest(prices, start="2023-01-01", **swept, **ACCOUNT)
+        assert_same_run(run.analyzers.gpstats, expected)
+        assert run.analyzers.gpstats.get_analysis() == expected.stats
+        equities.add(expected.stats["final_equity"])
+    assert len(equities) == 4
+
+
+def test_the_brokers_own_figures_agree_with_ours():
+    cerebro = own_cerebro(random_walk(5, 160), account=ACCOUNT)
+    cerebro.addanalyzer(bt.analyzers.TradeAnalyzer)
+    cerebro.addstrategy(gp.GPVoteStrategy, **EXITS)
+    analyzers = cerebro.run()[0].analyzers
+    closed = analyzers.gpstats.trades.query("reason != 'end'")
+    assert analyzers.tradeanalyzer.get_analysis().pnl.net.total == pytest.approx(
+        closed["profit"].sum()
+    )
+
+
+def test_the_brokers_cheat_on_close_setting_is_left_as_found():
+    cerebro = own_cerebro(random_walk(5, 60, "closes"))
+    assert len(analysis(cerebro).trades) > 0
+    assert cerebro.broker.p.coc is False
+
+
+def test_an_added_sizer_replaces_ours_but_may_silence_nothing():
+    cerebro = own_cerebro(PRICES)
+    cerebro.addsizer(bt.sizers.FixedSize, stake=5_000)
+    assert set(analysis(cerebro).trades["lots"]) == {0.05}
+
+    cerebro = own_cerebro(PRICES)
+    cerebro.addsizer(gp.GPSizer)
+    with pytest.raises(ValueError, match="would silence the strategy's decrease_factor"):
+        analysis(cerebro, decrease_factor=0)
+
+
+def test_an_added_gpsizer_forecasts_atr_like_the_strategy():
+    cerebro = own_cerebro(PRICES)
+    cerebro.addsizer(gp.GPSizer, percent=20, atr_period=9)
+    expected = gp.backtest(PRICES, kernel="linear", past=8, percent=20, atr_period=9)
+    assert_same_run(analysis(cerebro, kernel="linear", past=8), expected)
+
+
+def test_without_our_account_it_trades_single_units_on_the_brokers_scheme():
+    cerebro = own_cerebro(random_walk(5, 160), account=None)
+    cerebro.broker.setcommission(commission=0.001)
+    found = analysis(cerebro, decrease_factor=0)
+    first = found.trades.iloc[0]
+    assert first["lots"] == 1_000 // random_walk(5, 160)["close"].iloc[34]
+    assert first["costs"] == pytest.approx(
+        0.001 * first["lots"] * (first["entry_price"] + first["exit_price"])
+    )
+    assert found.equity.iloc[-1] == pytest.approx(10_000 + found.trades["profit"].sum())
+
+
+def test_many_trades_are_all_logged_though_their_orders_are_dropped():
+    result = gp.backtest(random_walk(8, 2_500), past=2, lots=0.01, **EXITS)
+    assert len(result.trades) > 1_000
+    assert result.stats["net_profit"] == pytest.approx(result.trades["profit"].sum())
+
+
+def test_bad_input_in_a_users_cerebro():
+    holed = PRICES.copy()
+    holed.iloc[80] = np.nan
+    for feed, params, message in [
+        (PRICES[:30], {}, "36 are needed"),
+        (PRICES, {"start": "2030-01-01"}, "no bars from start"),
+        (PRICES, {"treshold": 3}, "did you mean"),
+        (bt.feeds.PandasData(dataname=holed), {}, "2021-04-26 00:00:00 has a NaN"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            analysis(own_cerebro(feed), **params)
+
+
+PLOT = """
+import backtrader as bt, backtrader.plot, matplotlib
+import gp_backtrader as gp
+matplotlib.use("Agg")
+cerebro = bt.Cerebro()
+cerebro.adddata(gp.PriceFeed(dataname=gp.bundled_prices("GBPJPY")["2023":"2023"]))
+cerebro.broker.addcommissioninfo(gp.ForexCommInfo(symbol="GBPJPY"))
+cerebro.addstrategy(gp.GPVoteStrategy, stop=100)
+cerebro.addindicator(gp.GPBands)
+cerebro.run()
+[[figure]] = cerebro.plot(iplot=False)
+print([text.get_text() for axes in figure.axes if axes.get_legend() for text in axes.get_legend().texts])
+"""
+
+
+def test_cerebro_plots_it_all():
+    legends = subprocess.check_output([sys.executable, "-c", PLOT], cwd=ROOT, text=True)
+    assert all(name in legends for name in ("GPForecast (matern, 20)", "GPBands", "GBPJPY", "buy"))

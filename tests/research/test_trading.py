@@ -1,0 +1,232 @@
+"""Cases worked on paper. Each runs in backtrader and in the loop, on votes that it dictates."""
+
+import math
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gp_backtrader as gp
+from gp_backtrader.ledger import named_scores
+from gp_backtrader.research.loop import Signals
+from gp_backtrader.research.simulator import Simulator
+from gp_backtrader.rules.account import nights_before
+from gp_backtrader.rules.orders import to_tick
+from tests.markets import assert_same_stats, frame
+
+QUIET = (100.0, 100.1, 99.9, 100.0)
+# One lot in a yen account, so that a move of 1.00 is 100,000 yen.
+PLAIN = {"account_currency": "JPY", "cash": 10_000_000, "spread": 0, "lots": 1}
+
+
+class Dictated(gp.GPVoteStrategy):
+    params = (("votes", ""),)
+
+    def vote(self):
+        return vote_of(self.p.votes, len(self.data) - 4)
+
+
+def vote_of(votes, bar):
+    return {"L": 100, "S": -100}.get(votes[bar : bar + 1], 0)
+
+
+def trade(rows, votes, symbol="GBPJPY", **settings):
+    """The first row is Monday 2021-01-11. `votes` has a letter a bar: L, S or anything else."""
+    prices = frame([rows[0]] * 3 + rows, start="2021-01-06", symbol=symbol)
+    settings = PLAIN | {"past": 2, "atr_period": 1, "atr_rule": "always"} | settings
+    result = gp.backtest(prices, strategy=Dictated, votes=votes, **settings)
+
+    vote = np.array([vote_of(votes, bar) for bar in range(len(rows))], float)
+    signals = Signals(vote, 0 * vote, 0 * vote, np.ones(len(vote)))
+    equity, profits, scores = Simulator(result.study, compiled=False).records(signals)
+    assert equity == pytest.approx(result.equity.to_numpy(), rel=1e-12)
+    assert profits == pytest.approx(result.trades["profit"].to_numpy(), rel=1e-12)
+    assert_same_stats(named_scores(scores), result.stats)
+    return result
+
+
+def exits(result):
+    return list(zip(result.trades["exit_price"], result.trades["reason"], strict=True))
+
+
+def test_orders_fill_at_the_next_open_and_the_last_position_ends_at_the_close():
+    rows = [QUIET, (101, 103, 100, 102), (103, 104, 102, 103), (102, 103, 100, 101)]
+    result = trade(rows, "LS.L", spread=2, commission=300)
+    # Each fill costs a pip on a lot, 1,000 yen, and the commission.
+    assert result.trades["profit"].tolist() == pytest.approx([200_000 - 2_600] * 2)
+    assert exits(result) == [(103, "vote"), (101, "end")]
+    assert (result.equity - 1e7).tolist() == pytest.approx([0, 98_700, 196_100, 394_800])
+    assert result.stats["costs_paid"] == pytest.approx(5_200)
+
+
+def test_close_only_prices_fill_at_the_decisions_close():
+    trades = trade([100.0, 102.0, 101.0, 105.0], "L.S.").trades
+    assert trades["entry_price"].tolist() == [100, 101]
+    assert trades["entry_time"].dt.day.tolist() == [11, 13]
+    assert trades["exit_time"].dt.day.tolist() == [13, 14]
+
+
+@pytest.mark.parametrize("side", ["L", "S"])
+@pytest.mark.parametrize(
+    ("bar", "price", "reason"),
+    [
+        ((100, 100.2, 99.5, 100), 99.5, "stop"),  # Touched exactly.
+        ((98, 98.5, 97, 98), 98, "stop"),  # A gap fills at the open.
+        ((100, 101.5, 99.8, 100), 101, "target"),
+        ((103, 104, 102, 103), 103, "target"),
+        ((100, 102, 99, 100), 99.5, "stop"),  # Both are reached.
+        ((100, 100.999, 99.501, 100.2), 100.2, "end"),
+    ],
+)
+@pytest.mark.parametrize("wait", [0, 2])
+def test_stops_and_targets(side, bar, price, reason, wait):
+    if side == "S":
+        bar, price = tuple(200 - bar[at] for at in (0, 2, 1, 3)), 200 - price
+    result = trade([QUIET] * (1 + wait) + [bar], side, stop=50, target=100)
+    assert exits(result) == [(pytest.approx(price), reason)]
+
+
+def test_a_trailing_stop_waits_for_profit_only_tightens_and_beats_the_target():
+    rows = [QUIET, (100, 100.4, 99, 100.3), (100.3, 101, 99, 101), (101, 101, 100.6, 100.7)]
+    result = trade([*rows, (100.7, 106, 100, 105)], "L", trail=50, target=500)
+    assert exits(result) == [(100.5, "stop")]
+
+
+def test_no_stop_outlives_its_position():
+    result = trade([QUIET, QUIET, QUIET, (100, 110, 90, 100), QUIET], "LS.", stop=50, target=50)
+    assert exits(result) == [(100, "vote"), (100.5, "stop")]
+
+
+def test_a_loss_cut_does_not_reopen_the_same_side():
+    rows = [QUIET, (100, 100, 90, 90), (90, 90, 89, 89.9), (89, 90, 88, 89), QUIET]
+    result = trade(rows, "LLL.")  # 1,000,000 is exactly 10% of the balance, so it stays a bar.
+    assert exits(result) == [(89, "loss_cut")]
+
+
+def test_a_stop_out_and_a_ruined_account():
+    rows = [QUIET, (100, 100, 97, 97.5), (90, 91, 89, 90), QUIET, QUIET]
+    result = trade(rows, "L.LSL", cash=400_000, loss_cut=0)  # 150,000 against a margin of 325,000.
+    assert exits(result) == [(90, "stop_out")]
+    assert result.stats["final_equity"] == -600_000 and result.stats["ruined"]
+    assert result.stats["max_drawdown_pct"] == 250
+    assert result.stats["skipped_entries"] == 2  # The last bar's decision has no effect.
+    assert all(math.isnan(result.stats[name]) for name in ("sharpe", "sortino", "recovery_factor"))
+    assert [note.split()[0] for note in result.notes[-2:]] == ["The", "Skipped"]
+
+
+def test_an_entry_whose_costs_cannot_be_paid_is_skipped_with_its_exits():
+    result = trade([QUIET, (100, 110, 90, 100), QUIET], "L", commission=2e7, stop=50, target=50)
+    assert (result.stats["trades"], result.stats["skipped_entries"]) == (0, 1)
+    assert result.stats["final_equity"] == 1e7
+
+
+@pytest.mark.parametrize(
+    ("row", "votes", "nights"),
+    [
+        (QUIET, "L", 8),  # Tuesday to the next Wednesday.
+        (QUIET, ".LS", 3 - 2 * 4),  # The long holds Wednesday night, and the short four more.
+        (100.0, "L", 9),
+        (100.0, ".LS", 1 - 2 * 7),
+    ],
+)
+def test_swap_with_a_triple_wednesday(row, votes, nights):
+    result = trade([row] * 8, votes, swap_long=1, swap_short=-2)
+    assert (
+        result.stats["swap_earned"] == result.stats["net_profit"] == pytest.approx(1_000 * nights)
+    )
+
+
+def test_nights_agree_with_counting_them():
+    first = date(2020, 12, 28).toordinal()
+    by_weekday = [1, 1, 3, 1, 1, 0, 0] * 4
+    for days in range(28):
+        assert nights_before(first + days) - nights_before(first) == sum(by_weekday[:days])
+
+
+def test_an_account_in_the_base_currency_converts_at_the_fill():
+    result = trade([100.0, 125.0, 125.0], "L", account_currency="GBP", cash=10_000, spread=2)
+    assert result.stats["net_profit"] == pytest.approx(2_500_000 / 125 - 1_000 / 100 - 1_000 / 125)
+
+
+def test_a_third_currency_uses_the_newest_rate_before_the_bars_date():
+    rates = pd.Series([0.01, 0.02, 9.0], pd.to_datetime(["2021-01-08", "2021-01-12", "2021-01-13"]))
+    account = {"account_currency": "USD", "cash": 10_000, "conversion": rates}
+    assert trade([100.0, 101.0, 102.0], "L", **account).equity.tolist() == [10_000, 11_000, 14_000]
+    with pytest.raises(ValueError, match="no conversion rate in the 7 days before 2021-01-21"):
+        trade([100.0] * 9, "L", **account)
+
+
+def test_a_share_trades_in_fractions_without_leverage():
+    result = trade([30.0, 33.0], "L", symbol="ORCL", lots=0, percent=50, cash=1_000)
+    assert result.trades["lots"].tolist() == [16.6666]
+    assert result.stats["net_profit"] == pytest.approx(49.9998)
+
+
+# Trades of: loss, loss, zero, loss, win, and one more.
+ZIGZAG = [100.0, 99.0, 100.0, 100.0, 101.0, 102.0, 102.0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "losses", "lots"),
+    [
+        ({}, [0, 1, 2, 2, 3, 0], [1, 0.67, 0.33, 0.33, 0.01, 1]),
+        (
+            {"loss_window": 2, "decrease_factor": 8},
+            [0, 1, 2, 1, 1, 1],
+            [1, 0.88, 0.75] + [0.88] * 3,
+        ),
+        ({"decrease_factor": 0, "lot_max": 0.5}, [0, 1, 2, 2, 3, 0], [0.5] * 6),
+    ],
+)
+def test_lots_are_cut_after_losses(settings, losses, lots):
+    trades = trade(ZIGZAG, "LSLSLS", **settings).trades
+    assert trades["losses"].tolist() == losses
+    assert trades["lots"].tolist() == lots
+    assert trades["lot_cut"].tolist() == [lot < lots[0] for lot in lots]
+    assert trades["base_lot"].tolist() == [1] * 6
+    assert trades["vote"].tolist() == [100, -100] * 3
+
+
+def test_the_statistics_of_a_metatrader_report():
+    stats = trade(ZIGZAG, "LSLSLS", decrease_factor=0, cash=1_000_000).stats
+    returns = np.array([-1 / 10, -1 / 9, 0, -1 / 8, 1 / 7, 0])
+    a_year = math.sqrt(6 / (8 / 365.25))
+    expected = {
+        "gross_profit": 100_000,
+        "gross_loss": -300_000,
+        "profit_factor": 1 / 3,
+        "expected_payoff": -200_000 / 6,
+        "max_drawdown": 300_000,
+        "max_drawdown_pct": 30,
+        "recovery_factor": -2 / 3,
+        "win_rate_pct": 100 / 6,
+        "long_win_rate_pct": 100 / 3,
+        "short_win_rate_pct": 0,
+        "longest_win_streak": 1,
+        "longest_loss_streak": 3,
+        "average_holding_days": 8 / 6,
+        "exposure_pct": 600 / 7,
+        "sharpe": returns.mean() / returns.std(ddof=1) * a_year,
+        "sortino": returns.mean() / math.sqrt((1 / 100 + 1 / 81 + 1 / 64) / 6) * a_year,
+    }
+    assert {name: stats[name] for name in expected} == pytest.approx(expected)
+
+
+def test_buy_and_hold_is_one_long_of_the_first_base_lot_with_costs():
+    held = trade([100.0, 50.0, 110.0], "", lots=0, spread=2, stop=10).buy_and_hold
+    # A tenth of 10,000,000 margins three lots at 30 to 1.
+    assert (held.equity - 1e7).tolist() == pytest.approx([0, -15_003_000, 2_994_000])
+
+
+def test_flat_prices_make_no_trades_and_say_so():
+    result = gp.backtest(frame([150.0] * 60))
+    assert result.stats["trades"] == 0 and set(result.equity) == {10_000}
+    assert math.isnan(result.stats["sharpe"]) and result.trades.empty
+    assert result.notes[-1].startswith("No trades")
+
+
+def test_levels_round_halves_up_to_the_float_of_a_quote():
+    assert to_tick(157.503 - 1.2, 0.01) == 156.303
+    assert to_tick(1.100005, 0.0001) == 1.10001
+    assert to_tick(1234.5, 10) == 1235

@@ -1,0 +1,121 @@
+import math
+from itertools import islice
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import gp_backtrader as gp
+from benchmarks.calibration import false_alarm_limit, share_significant
+from benchmarks.markets import NULL_KINDS, market
+from gp_backtrader.research import luck
+from tests.markets import YEAR_2023, frame, random_walk
+
+GRID = {"kernel": ["linear", "matern"], "past": [5, 20], "close_threshold": [1, 2]}
+
+
+@pytest.mark.parametrize(("trials", "expected"), [(100, 0.9004), (46, 0.9505)])
+def test_the_deflated_sharpe_ratio_of_bailey_and_lopez_de_prados_example(trials, expected):
+    found = luck.deflated_sharpe(2.5 / math.sqrt(250), 0.5 / 250, trials, 1250, -3, 10)
+    assert found == pytest.approx(expected, abs=5e-5)
+
+
+def test_a_sweeps_deflated_sharpe_ratio_counts_distinct_rows():
+    sweep = gp.optimize(random_walk(31, 300), GRID)
+    verdict, returns = sweep.verdict(shuffles=0), sweep.best.equity.pct_change().dropna()
+    sharpe = returns.mean() / returns.std()
+    sharpes = sweep.table["sharpe"].drop_duplicates() * sharpe / sweep.table["sharpe"][0]
+    moments = stats.skew(returns), stats.kurtosis(returns, fisher=False)
+    assert verdict.distinct == len(sharpes) == 4
+    expected = luck.deflated_sharpe(sharpe, sharpes.var(), 4, len(returns), *moments)
+    assert verdict.deflated_sharpe == pytest.approx(expected)
+
+
+def test_a_shuffle_keeps_the_warm_up_the_drift_and_the_bars_shapes():
+    study = gp.backtest(random_walk(32, 90, "mixed")).study
+    real, shuffled = study.prices, next(luck.shuffled_markets(study, 0)).prices
+    assert shuffled[:34].equals(real[:34]) and not np.allclose(shuffled, real)
+    assert shuffled["close"].iloc[-1] == pytest.approx(real["close"].iloc[-1])
+    shapes = [
+        prices.div(prices["close"].shift(), axis=0)[34:].round(10) for prices in (real, shuffled)
+    ]
+    assert sorted(shapes[0].values.tolist()) == sorted(shapes[1].values.tolist())
+    assert (shuffled["high"] == shuffled["low"]).sum() == (real["high"] == real["low"]).sum()
+
+
+@pytest.mark.parametrize("objective", ["sharpe", "max_drawdown_pct"])
+def test_the_p_value_reruns_the_whole_search_and_stops_at_the_tenth_rival(objective):
+    sweep = gp.optimize(random_walk(33, 200), GRID, objective=objective)
+    verdict = sweep.verdict(seed=4)
+    shuffles = len(verdict.shuffled_winners)
+    winners = [
+        gp.optimize(shuffled.prices, GRID, "GBPJPY", objective=objective, engine="compiled").table[
+            objective
+        ][0]
+        for shuffled in islice(luck.shuffled_markets(sweep.study, 4), shuffles)
+    ]
+    assert verdict.shuffled_winners == pytest.approx(winners)
+    rivals = (np.array(winners) - verdict.winner) * (1 if objective == "sharpe" else -1) >= 0
+    assert rivals.sum() == 10 and rivals[-1] and verdict.p_value == 10 / shuffles
+    assert not verdict.significant and verdict == sweep.verdict(seed=4)
+
+
+def test_a_real_edge_is_found_and_confirmed_elsewhere():
+    prices = market("reverting", 6_000, seed=0)
+    verdict = gp.backtest(prices, start="2010", end="2019", past=2, noise=0.1, percent=2).verdict(
+        19
+    )
+    assert (verdict.p_value, verdict.significant) == (1 / 20, True)
+    assert "held up on the others, which is no promise" in str(verdict)
+
+
+def test_nobody_comes_away_believing_in_the_matern_expert(gbpjpy):
+    verdict = gp.backtest(gbpjpy, **YEAR_2023).verdict()
+    before = gp.backtest(gbpjpy, end="2022").stats
+    after = gp.backtest(gbpjpy, start="2024", cash=before["final_equity"]).stats
+    assert verdict.elsewhere["final_equity"] == pytest.approx(after["final_equity"])
+    assert verdict.elsewhere["trades"] == before["trades"] + after["trades"]
+    assert str(verdict).startswith(("Do not trust it", "No better than luck"))
+    assert f"lost money, turning 10,000 into {after['final_equity']:,.0f}" in str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("prices", "settings", "words"),
+    [
+        (frame([150.0] * 99), {}, "there were no trades"),
+        (random_walk(1, 50), {}, "16 bars are too few"),
+        (random_walk(1, 200, volatility=0.05), {"percent": 100, "leverage": 500}, "was ruined"),
+    ],
+)
+def test_no_number_where_it_would_mean_nothing(prices, settings, words):
+    for subject in (
+        gp.backtest(prices, **settings),
+        gp.optimize(prices, {"past": [20]}, **settings),
+    ):
+        verdict = subject.verdict()
+        assert (verdict.p_value, verdict.deflated_sharpe, verdict.elsewhere) == (None,) * 3
+        assert not verdict.significant and words in str(verdict) and "nan" not in str(verdict)
+
+
+class Mine(gp.GPVoteStrategy):
+    pass
+
+
+def test_a_subclass_is_shuffled_only_when_asked():
+    prices = random_walk(34, 120)
+    mine = gp.backtest(prices, strategy=Mine)
+    assert mine.verdict().p_value is None and str(mine.verdict()).startswith("Not tested for luck")
+    expected = gp.backtest(prices).verdict(5).shuffled_winners
+    assert mine.verdict(5).shuffled_winners == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kind", NULL_KINDS)
+def test_luck_seldom_passes_for_an_edge(kind):
+    shares = [
+        share_significant(kind, close_only, 120, 20, shuffles=19) for close_only in (True, False)
+    ]
+    assert np.mean(shares) <= false_alarm_limit(40)
+
+
+def test_an_edge_seldom_passes_for_luck():
+    assert share_significant("reverting", True, 1_000, 10, shuffles=19) >= 0.8

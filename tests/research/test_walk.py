@@ -1,0 +1,60 @@
+import pandas as pd
+import pytest
+
+import gp_backtrader as gp
+from tests.markets import random_walk
+
+PRICES = random_walk(41, 400)
+GRID = {"kernel": ["linear", "matern"], "past": [5, 20]}
+FOLDS = {"train": 120, "test": 70, "swap_long": 3}
+
+
+@pytest.mark.parametrize("anchored", [False, True])
+def test_each_fold_is_a_sweep_and_then_a_backtest(anchored):
+    walk = gp.walk_forward(PRICES, GRID, anchored=anchored, **FOLDS)
+    assert walk.folds["start"].tolist() == PRICES.index[[154, 224, 294, 364]].tolist()
+    assert walk.equity.index.equals(PRICES.index[154:])
+    cash, trades = 10_000, []
+    for number, fold in enumerate(walk.folds.itertuples()):
+        first, last = PRICES.index[[34 if anchored else 34 + 70 * number, 153 + 70 * number]]
+        best = gp.optimize(PRICES, GRID, start=first, end=last, swap_long=3).table.iloc[0]
+        chosen = {"kernel": fold.kernel, "past": fold.past}
+        assert chosen == best[list(GRID)].to_dict()
+        assert fold.in_sample == pytest.approx(best["sharpe"])
+
+        result = gp.backtest(
+            PRICES, start=fold.start, end=fold.end, cash=cash, swap_long=3, **chosen
+        )
+        assert walk.equity[fold.start : fold.end].equals(result.equity)
+        assert fold.out_of_sample == result.stats["sharpe"]
+        cash = result.stats["final_equity"]
+        trades.append(result.trades)
+    pd.testing.assert_frame_equal(walk.trades, pd.concat(trades, ignore_index=True))
+    assert walk.stats["final_equity"] == pytest.approx(10_000 + walk.trades["profit"].sum())
+
+
+@pytest.mark.parametrize(("cut", "folds"), [(224, 1), (294, 2)])
+def test_it_cannot_see_ahead(cut, folds):
+    changed = PRICES.copy()
+    changed.iloc[cut:] = random_walk(42, 400 - cut).to_numpy()
+    before, after = (gp.walk_forward(prices, GRID, **FOLDS) for prices in (PRICES, changed))
+    assert before.folds[:folds].equals(after.folds[:folds]) and not before.folds.equals(after.folds)
+    assert before.equity[: cut - 154].equals(after.equity[: cut - 154])
+
+
+def test_the_promise_keeps_up_the_pace_of_training():
+    walk = gp.walk_forward(PRICES, {"past": [20]}, train=183, test=183)
+    trained = gp.backtest(PRICES[:217]).stats["final_equity"]
+    assert walk.promise.iloc[[0, -1]].tolist() == pytest.approx([10_000, trained])
+
+
+def test_ruin_ends_the_walk():
+    wild = random_walk(1, 400, volatility=0.05)
+    walk = gp.walk_forward(wild, GRID, percent=100, leverage=500, **FOLDS)
+    assert len(walk.folds) == 1 and walk.stats["ruined"]
+    assert "ruined in fold 1" in repr(walk) and "no row qualified" in walk.notes[-1]
+
+
+def test_too_few_bars_says_how_many():
+    with pytest.raises(ValueError, match="536 are needed"):
+        gp.walk_forward(PRICES, GRID, train=500)
