@@ -133,9 +133,9 @@ def account_of(broker: Any, data: Any) -> Account:
     scheme = broker.getcommissioninfo(data)
     if isinstance(scheme, ForexCommInfo):
         return scheme.account
-    settings = AccountSettings.for_symbol(data._name, {})
-    single_units = {"contract_size": 1.0, "lot_min": 1.0, "lot_step": 1.0, "lot_max": math.inf}
-    return Account.of(data._name, settings)._replace(**single_units)
+    single_units = {"contract_size": 1, "lot_min": 1, "lot_step": 1, "lot_max": None}
+    settings = AccountSettings.for_symbol(data._name, {}).model_copy(update=single_units)
+    return Account.of(data._name, settings)
 
 
 def margin_of(broker: Any, data: Any, units: float, price: float) -> float:

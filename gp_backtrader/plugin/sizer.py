@@ -9,7 +9,7 @@ from ..arrays import Bools
 from ..model.forecast import forecaster_for
 from ..model.signals import atr_rises, average_true_range
 from ..rules.account import Account
-from ..rules.sizing import base_lot, cut_lot, losing_run, outcome, units_for
+from ..rules.sizing import base_steps, losing_run, outcome, share_kept, units_for
 from ..settings.strategy import ForecastSettings, SizerSettings, warm_up_bars
 from .comminfo import account_of, can_hold, margin_of
 from .fill import left_after, waiting_market_orders
@@ -59,17 +59,17 @@ class GPSizer(bt.Sizer):
         if data not in self._accounts:
             self._accounts[data] = account_of(self.broker, data)
         account, settings, close = self._accounts[data], self.settings, data.close[0]
-        lot_margin = margin_of(self.broker, data, account.contract_size, close)
+        step_margin = margin_of(self.broker, data, account.units_a_step, close)
         equity = self.broker.getvalue()
-        base = base_lot(account, settings.lots, settings.percent, equity, lot_margin)
+        base = base_steps(account, settings.lots, settings.percent, equity, step_margin)
         losses = self._losses(data, closing=not held)
         rises = losses > 0 and settings.decrease_factor > 0 and self._atr_rises(data)
-        units = units_for(account, cut_lot(base, losses, settings.decrease_factor, rises))
+        units = units_for(account, base * share_kept(losses, settings.decrease_factor, rises))
         if not can_hold(self.broker, data, abs(held) + units, close):
             self._log.skip_entry()
             return 0
         was_cut = rises and units < units_for(account, base)
-        self._log.sizings[data] = Sizing(units, round(base, 8), losses, was_cut)
+        self._log.sizings[data] = Sizing(units, round(base * account.lot_step, 8), losses, was_cut)
         return int(units) if units.is_integer() else units
 
     def _losses(self, data: Any, closing: bool) -> int:

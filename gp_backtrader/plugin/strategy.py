@@ -48,7 +48,7 @@ class GPVoteStrategy(bt.Strategy):
         self._warm_up = warm_up_bars(self.settings.past, self.settings.atr_period)
         self._trading = False
         self._decided_at = math.nan
-        self._pip = account_of(self.broker, self.data).pip
+        self._account = account_of(self.broker, self.data)
         self._log = TradeLog.of(self)
         self._protection: Protection | None = None
         self._users_coc = self.broker.p.coc
@@ -131,7 +131,9 @@ class GPVoteStrategy(bt.Strategy):
             mean, std = self.forecast.lines.mean[0], self.forecast.lines.std[0]
             stop = self._protection.stop
             self._protection.move_stop(
-                orders.trailed(stop, side, entry_price, close, pips, sigmas, mean, std, self._pip)
+                orders.trailed(
+                    self._account, stop, side, entry_price, close, pips, sigmas, mean, std
+                )
             )
 
     def _enter(self, side: int, vote: float, close: float) -> None:
@@ -142,8 +144,8 @@ class GPVoteStrategy(bt.Strategy):
             self._log.skip_entry()
             return
         entry = self._send(side * units, vote=vote, margin_checked=True)
-        stop = orders.level_from(close, -side, self.settings.stop, self._pip)
-        target = orders.level_from(close, side, self.settings.target, self._pip)
+        stop = orders.level_from(self._account, close, -side, self.settings.stop)
+        target = orders.level_from(self._account, close, side, self.settings.target)
         self._protection = Protection(self, entry, stop, target)
         if len(self._orders) > _ORDERS_KEPT:
             self._log.drop_orders()

@@ -13,7 +13,7 @@ from ..arrays import Bools, Floats, Ints
 from ..rules.score import SCORES
 from . import workers
 from .cerebro import optstrategy_scores
-from .simulator import SIGNAL_SETTINGS, Simulator, signal_groups
+from .simulator import Simulator, running_order, signal_groups
 from .study import Study
 
 Progress = Callable[[int, int], None]  # Is told how much is done, and of how much.
@@ -89,8 +89,7 @@ class Engine:
             size = max(min(_OPTSTRATEGY_CHUNK // len(study.prices), fair_share), 1)
             return np.split(np.arange(count), range(size, count, size))
         size = min(max(_LOOP_CHUNK // study.span.bars, _LEAST_PLANS_A_FORECAST), fair_share)
-        keys = study.grid.keys(SIGNAL_SETTINGS, indices)
-        order = keys.astype(np.min_scalar_type(keys.max())).argsort(kind="stable")  # Radix sort.
+        order = running_order(study.grid, indices)
         groups = signal_groups(study.grid, indices[order])[:-1:_MOST_FORECASTS_A_CHUNK]
         return np.split(order, np.union1d(groups, np.arange(0, count, size))[1:])
 

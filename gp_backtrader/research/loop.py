@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..rules.account import Account, fill_cost, margin, price_profit, rate_at, swap
 from ..rules.orders import STAY, entry_side, exit_reason, level_from, trailed
 from ..rules.score import score
-from ..rules.sizing import affordable, base_lot, cut_lot, losing_run, outcome, units_for
+from ..rules.sizing import affordable, base_steps, losing_run, outcome, share_kept, units_for
 
 
 class Bars(NamedTuple):
@@ -53,6 +53,9 @@ class Plan(NamedTuple):
     loss_window: float
 
 
+THRESHOLDS = Plan._fields[:2]
+
+
 class Books(NamedTuple):
     """Room for one run, a value a bar. The last run's records stay in it."""
 
@@ -74,12 +77,29 @@ def score_plans(
     """Fill a row of `scores` for each row of `plans`."""
     for row in range(len(plans)):
         p = plans[row]
+        if row and trades_alike(p, plans[row - 1], signals.vote):
+            for column in range(scores.shape[1]):
+                scores[row, column] = scores[row - 1, column]
+            continue
         plan = Plan(p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9], p[10], p[11])
         trades, skipped = trade(bars, signals, account, plan, cash, books)
         for column, value in enumerate(
             score(books.equity, books.profits[:trades], skipped, cash, years)
         ):
             scores[row, column] = value
+
+
+def trades_alike(plan: Floats, other: Floats, votes: Floats) -> bool:
+    """Whether two plans differ only in thresholds that no vote falls between."""
+    for column in range(len(THRESHOLDS), len(plan)):
+        if plan[column] != other[column]:
+            return False
+    between = 0
+    for column in range(len(THRESHOLDS)):
+        low, high = min(plan[column], other[column]), max(plan[column], other[column])
+        for bar in range(len(votes) if low < high else 0):
+            between += (low <= abs(votes[bar])) & (abs(votes[bar]) < high)
+    return between == 0
 
 
 def trade(
@@ -139,10 +159,10 @@ def entry_units(
 ) -> float:
     """The size of an entry decided at `bar`; 0 if the equity cannot margin it."""
     close, rate = bars.close[bar], bars.close_rate[bar]
-    lot_margin = margin(account, account.contract_size, close, rate)
-    base = base_lot(account, plan.lots, plan.percent, equity, lot_margin)
-    lot = cut_lot(base, losses, plan.decrease_factor, signals.atr_rises[bar] > 0)
-    units = units_for(account, lot)
+    step_margin = margin(account, account.units_a_step, close, rate)
+    base = base_steps(account, plan.lots, plan.percent, equity, step_margin)
+    share = share_kept(losses, plan.decrease_factor, signals.atr_rises[bar] > 0)
+    units = units_for(account, base * share)
     return units if affordable(margin(account, units, close, rate), equity) else 0.0
 
 
@@ -182,8 +202,8 @@ def hold(
 
     Returns that bar, the balance, the swap earned, and the exit price: NaN for a market order.
     """
-    stop = level_from(bars.close[bar], -side, plan.stop, account.pip)
-    target = level_from(bars.close[bar], side, plan.target, account.pip)
+    stop = level_from(account, bars.close[bar], -side, plan.stop)
+    target = level_from(account, bars.close[bar], side, plan.target)
     trails = plan.trail > 0 or plan.trail_sigmas > 0
     has_levels = trails or plan.stop > 0 or plan.target > 0
     swaps, last = 0.0, len(bars.close) - 1
@@ -206,7 +226,7 @@ def hold(
         if trails:
             pips, sigmas = plan.trail, plan.trail_sigmas
             mean, std = signals.mean[bar], signals.std[bar]
-            stop = trailed(stop, side, entry_price, close, pips, sigmas, mean, std, account.pip)
+            stop = trailed(account, stop, side, entry_price, close, pips, sigmas, mean, std)
         night = swap_into(bars, account, bar + 1, units)
         balance, swaps = balance + night, swaps + night
 

@@ -28,6 +28,11 @@ def worth_compiling(bars_in_all: int) -> bool:
     return bars_in_all >= _WORTH_COMPILING
 
 
+def running_order(grid: Grid, indices: Ints) -> Ints:
+    """An order that makes neighbours of combinations which share signals, or even trades."""
+    return grid.keys([*SIGNAL_SETTINGS, *reversed(Plan._fields)], indices).argsort()
+
+
 def signal_groups(grid: Grid, indices: Ints) -> Ints:
     """Where each run of combinations that share their signals begins, and the last one ends."""
     keys = grid.keys(SIGNAL_SETTINGS, indices)

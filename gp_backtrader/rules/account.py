@@ -23,18 +23,28 @@ class Account(NamedTuple):
     swap_short: float
     contract_size: float
     pip: float
-    lot_min: float
     lot_step: float
-    lot_max: float
+    ticks_a_unit: float
+    units_a_step: float
+    fewest_steps: float
+    most_steps: float
 
     @classmethod
     def of(cls, symbol: str, settings: AccountSettings) -> "Account":
-        pair = as_pair(symbol)
-        numbers = dict(settings) | {"lot_max": settings.lot_max or math.inf}
+        pair, step = as_pair(symbol), settings.lot_step
         return cls(
             pair is not None and settings.account_currency == pair.base,
-            *(float(numbers[name]) for name in cls._fields[1:]),
+            *(float(getattr(settings, name)) for name in cls._fields[1:-4]),
+            ticks_a_unit=_tidy(10 / settings.pip),
+            units_a_step=_tidy(step * settings.contract_size),
+            fewest_steps=float(round(settings.lot_min / step)),
+            most_steps=float(round(settings.lot_max / step)) if settings.lot_max else math.inf,
         )
+
+
+def _tidy(number: float) -> float:
+    """0.07 * 100000 is not quite 7000, and such a residue would keep a position open."""
+    return float(f"{number:.12g}")
 
 
 def rate_at(account: Account, price: float, listed_rate: float) -> float:
@@ -44,11 +54,11 @@ def rate_at(account: Account, price: float, listed_rate: float) -> float:
 
 def price_profit(units: float, entry_price: float, price: float, rate: float) -> float:
     """What the price's move has made for `units`, which are negative for a short."""
-    return units * (price - entry_price) * rate
+    return units * ((price - entry_price) * rate)
 
 
 def margin(account: Account, units: float, price: float, rate: float) -> float:
-    return abs(units) * (price * rate / account.leverage)
+    return abs(units) * (price * rate * (1 / account.leverage))
 
 
 def fill_cost(account: Account, units: float, rate: float) -> float:

@@ -7,6 +7,8 @@ import math
 
 import numpy as np
 
+from .account import Account
+
 STAY, STOP_OUT, LOSS_CUT, VOTE = range(4)
 EXIT_REASONS = {STOP_OUT: "stop_out", LOSS_CUT: "loss_cut", VOTE: "vote"}
 
@@ -37,20 +39,18 @@ def exit_reason(
     return VOTE if opposite_vote >= close_threshold else STAY
 
 
-def to_tick(price: float, pip: float) -> float:
+def to_tick(account: Account, price: float) -> float:
     """Round to a tenth of a pip, halves up, giving the very float that a quote there would be."""
-    ticks_per_unit = 10 / pip
-    if ticks_per_unit > 1 and abs(ticks_per_unit - np.rint(ticks_per_unit)) < 1e-6:
-        ticks_per_unit = np.rint(ticks_per_unit)
-    return float(np.floor(price * ticks_per_unit + 0.500001) / ticks_per_unit)
+    return float(np.floor(price * account.ticks_a_unit + 0.500001)) / account.ticks_a_unit
 
 
-def level_from(close: float, direction: int, pips: float, pip: float) -> float:
+def level_from(account: Account, close: float, direction: int, pips: float) -> float:
     """The level `pips` above (1) or below (-1) the close."""
-    return to_tick(close + direction * pips * pip, pip) if pips > 0 else math.nan
+    return to_tick(account, close + direction * pips * account.pip) if pips > 0 else math.nan
 
 
 def trailed(
+    account: Account,
     stop: float,
     side: int,
     entry_price: float,
@@ -59,13 +59,15 @@ def trailed(
     sigmas: float,
     mean: float,
     std: float,
-    pip: float,
 ) -> float:
     """The stop after trailing `pips` behind the close, then `sigmas` behind its forecast."""
-    by_pips = level_from(close, -side, pips, pip)
-    by_band = to_tick(close + mean - side * sigmas * std, pip) if sigmas > 0 else math.nan
-    for candidate in (by_pips, by_band):
-        behind = entry_price if math.isnan(stop) else stop
-        if side * behind < side * candidate < side * close:
-            stop = candidate
-    return stop
+    by_pips = level_from(account, close, -side, pips)
+    by_band = to_tick(account, close + mean - side * sigmas * std) if sigmas > 0 else math.nan
+    stop = tightened(stop, by_pips, side, entry_price, close)
+    return tightened(stop, by_band, side, entry_price, close)
+
+
+def tightened(stop: float, candidate: float, side: int, entry_price: float, close: float) -> float:
+    """The candidate, if it lies between the close and the stop (or, with none, the entry)."""
+    behind = entry_price if math.isnan(stop) else stop
+    return candidate if side * behind < side * candidate < side * close else stop

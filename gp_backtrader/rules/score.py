@@ -47,9 +47,7 @@ def drawdowns(equity: Floats) -> tuple[float, float, bool]:
     for bar in range(len(equity)):
         peak = max(peak, equity[bar])
         fall = peak - equity[bar]
-        money = max(money, fall)
-        if fall > share * peak:
-            share = fall / peak
+        money, share = max(money, fall), max(share, fall / peak)
     return money, 100 * share, share >= 1
 
 

@@ -1,4 +1,4 @@
-"""How many lots to trade."""
+"""How much to trade. Lots are counted in steps of `lot_step`, and ordered in units."""
 
 import numpy as np
 
@@ -19,29 +19,24 @@ def losing_run(run: int, outcome: int) -> int:
     return 0 if outcome > 0 else run - outcome
 
 
-def base_lot(
-    account: Account, lots: float, percent: float, equity: float, lot_margin: float
+def base_steps(
+    account: Account, lots: float, percent: float, equity: float, step_margin: float
 ) -> float:
-    """The fixed `lots`, or else those whose margin is `percent` of the equity, rounded down."""
+    """The fixed `lots`, or else the steps whose margin is `percent` of the equity, rounded down."""
     if lots > 0:
-        return lots
-    steps = equity * (percent / (100 * lot_margin * account.lot_step))
-    return float(np.floor(steps + _STEP_TOLERANCE)) * account.lot_step
+        return lots / account.lot_step
+    return float(np.floor(equity * (percent / (100 * step_margin)) + _STEP_TOLERANCE))
 
 
-def cut_lot(base: float, losses: int, decrease_factor: float, atr_rises: bool) -> float:
-    """The base lot, less a share for each loss if ATR is forecast to rise."""
-    return base * (1 - losses / decrease_factor) if decrease_factor > 0 and atr_rises else base
+def share_kept(losses: int, decrease_factor: float, atr_rises: bool) -> float:
+    """What is left of the base lot: it loses a share for each loss if ATR is forecast to rise."""
+    return 1 - losses / decrease_factor if decrease_factor > 0 and atr_rises else 1.0
 
 
-def units_for(account: Account, lot: float) -> float:
-    """An order's size: the lot on its nearest step, halves up, and within its limits."""
-    steps = np.floor(lot * (1 / account.lot_step) + (0.5 + _STEP_TOLERANCE))
-    units = min(max(steps * account.lot_step, account.lot_min), account.lot_max)
-    units *= account.contract_size
-    # 0.29 * 100000 is not quite 29000, and such a residue would keep a position open.
-    whole = np.rint(units)
-    return float(whole if abs(units - whole) < 1e-12 * units else units)
+def units_for(account: Account, steps: float) -> float:
+    """An order's size: the nearest whole step, halves up, and within the limits."""
+    steps = float(np.floor(steps + (0.5 + _STEP_TOLERANCE)))
+    return min(max(steps, account.fewest_steps), account.most_steps) * account.units_a_step
 
 
 def affordable(margin: float, equity: float) -> bool:

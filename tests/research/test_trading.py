@@ -11,8 +11,9 @@ import gp_backtrader as gp
 from gp_backtrader.ledger import named_scores
 from gp_backtrader.research.loop import Signals
 from gp_backtrader.research.simulator import Simulator
-from gp_backtrader.rules.account import nights_before
+from gp_backtrader.rules.account import Account, nights_before
 from gp_backtrader.rules.orders import to_tick
+from gp_backtrader.settings.account import AccountSettings
 from tests.markets import assert_same_stats, frame
 
 QUIET = (100.0, 100.1, 99.9, 100.0)
@@ -227,6 +228,9 @@ def test_flat_prices_make_no_trades_and_say_so():
 
 
 def test_levels_round_halves_up_to_the_float_of_a_quote():
-    assert to_tick(157.503 - 1.2, 0.01) == 156.303
-    assert to_tick(1.100005, 0.0001) == 1.10001
-    assert to_tick(1234.5, 10) == 1235
+    for price, pip, tick in [
+        (157.503 - 1.2, 0.01, 156.303),
+        (1.100005, 1e-4, 1.10001),
+        (4.5, 10, 5),
+    ]:
+        assert to_tick(Account.of("", AccountSettings(pip=pip)), price) == tick
