@@ -11,7 +11,8 @@ import numpy, pandas, plotly, pydantic.main, rich.console, rich.table, scipy.lin
 
 OUTPUT = """
 import time, gp_backtrader as gp
-runs = [gp.backtest(gp.bundled_prices(), start="{start}", end="2023", kernel=k) for k in ("linear", "matern")]
+prices = gp.bundled_prices()
+runs = [gp.backtest(prices, start="{start}", end="2023", kernel=k) for k in ("linear", "matern")]
 [(run.years, run.buy_and_hold, run.notes) for run in runs]
 began = time.perf_counter()
 {make}

@@ -19,7 +19,7 @@ TIMES = np.arange(PAST + HORIZON, dtype=float)[:, None]
 
 
 def ours(close: np.ndarray, **settings: object) -> gp.Forecast:
-    model._shared_forecaster.cache_clear()  # The factorisation is part of the time.
+    model._shared.clear()  # The factorisation is part of the time.
     made = gp.forecast(close, past=PAST, horizon=HORIZON, **settings)
     assert made.std.shape == made.mean.shape
     return made

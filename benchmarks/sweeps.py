@@ -14,18 +14,18 @@ from .markets import market
 from .straight_port import StraightPort, port_cerebro
 from .timing import Row, best_times, duration, in_new_process, versus
 
-FORECASTS = {"kernel": ["linear", "matern"], "past": range(10, 60, 5), "horizon": [3, 5, 8, 10, 12]}
-GRID = FORECASTS | {
-    "open_threshold": range(10, 101, 10),
-    "decrease_factor": [0, 2, 3, 4, 5],
-    "stop": [0, 150],
-}
+KERNELS = {"kernel": ["linear", "matern"], "past": range(10, 60, 5)}
+FORECASTS = KERNELS | {"horizon": [3, 5, 8, 10, 12]}
+TRADING = {"open_threshold": range(10, 101, 10), "decrease_factor": [0, 2, 3, 4, 5]}
+# Each has 10,000 combinations. They differ in how many forecasts there are to make.
+GRID = KERNELS | TRADING | {"stop": range(0, 500, 50)}
+MORE_FORECASTS = FORECASTS | TRADING | {"stop": [0, 150]}
 ALL_FORECASTS = FORECASTS | {"noise": np.geomspace(0.1, 30, 100)}
 COMBINATIONS, WARM_UP = 10_000, 69
 
 
 def sweep(prices: pd.DataFrame, grid: dict = GRID, **options: object) -> gp.Sweep:
-    model._shared_forecaster.cache_clear()  # Every factorisation is part of the time.
+    model._shared.clear()  # Every factorisation is part of the time.
     return gp.optimize(
         prices, grid, **{"engine": "compiled", "jobs": 1, "progress": False} | options
     )
@@ -33,16 +33,14 @@ def sweep(prices: pd.DataFrame, grid: dict = GRID, **options: object) -> gp.Swee
 
 def ready_made_signals(prices: pd.DataFrame) -> np.ndarray:
     """A column of 1, -1 and 0 for each combination of GRID."""
-    columns = [
-        np.where(np.abs(votes) >= threshold, np.sign(votes), 0).astype(np.int8)
+    forecasts = (
+        gp.forecast(prices["close"], kernel=kernel, past=past)
         for kernel in GRID["kernel"]
         for past in GRID["past"]
-        for horizon in GRID["horizon"]
-        for votes in [
-            gp.forecast(prices["close"], kernel=kernel, past=past, horizon=horizon).votes()[
-                WARM_UP:
-            ]
-        ]
+    )
+    columns = [
+        np.where(np.abs(votes) >= threshold, np.sign(votes), 0).astype(np.int8)
+        for votes in (made.votes()[WARM_UP:] for made in forecasts)
         for threshold in GRID["open_threshold"]
     ]
     return np.repeat(np.transpose(columns), COMBINATIONS // len(columns), axis=1)
@@ -72,14 +70,20 @@ def against_vectorbt(size: str, bars: int, repeats: int) -> list[Row]:
     *ours, peer = best_times(
         lambda: sweep(prices),
         lambda: sweep(prices).best,
+        lambda: sweep(prices, MORE_FORECASTS),
         lambda: sweep(prices, ALL_FORECASTS),
         lambda: vectorbt(close, longs, shorts, "rust"),
         repeats=repeats,
     )
-    cases = [("", 20), (" with `.best`", None), (", no forecast shared", None)]
+    cases = [
+        ("20 forecasts", 20),
+        ("20 forecasts and `.best`", 20),
+        ("100 forecasts", 20),
+        ("10,000 forecasts", None),
+    ]
     return [
         Row(
-            f"compiled, {size}{case}, speed",
+            f"compiled, {size}, {case}, speed",
             "vectorbt, Rust",
             peer / mine,
             goal,
@@ -171,29 +175,21 @@ def built_on_sweeps() -> list[Row]:
     year, years = market("reverting", WARM_UP + 260, seed=3), market("independent", 2_569, seed=3)
     swept, as_many_bars = sweep(year), market("independent", WARM_UP + 16 * 500, seed=3)
     shuffles = len(swept.verdict(9, progress=False).shuffled_winners)
-    verdict, one, walk, whole = best_times(
+    verdict, one, walk, replayed, table_alone = best_times(
         lambda: swept.verdict(9, progress=False),
         lambda: gp.optimize(year, GRID, jobs=1),
         lambda: gp.walk_forward(years, GRID, train=500, test=125, jobs=1, progress=False),
+        lambda: gp.optimize(as_many_bars, GRID, jobs=1, progress=False).best,
         lambda: gp.optimize(as_many_bars, GRID, jobs=1, progress=False),
     )
+    cases = [
+        ("a shuffle", "the sweep", verdict / shuffles, one),
+        ("`walk_forward`, 16 folds", "a sweep of 8,000 bars, with `.best`", walk, replayed),
+        ("`walk_forward`, 16 folds", "that sweep's table alone", walk, table_alone),
+    ]
     return [
-        Row(
-            "a shuffle, time",
-            "the sweep",
-            verdict / shuffles / one,
-            1.5,
-            False,
-            versus(verdict / shuffles, one),
-        ),
-        Row(
-            "`walk_forward`, 16 folds, time",
-            "a sweep of 8,000 bars",
-            walk / whole,
-            1.5,
-            False,
-            versus(walk, whole),
-        ),
+        Row(f"{what}, time", peer, mine / theirs, 1.5, False, versus(mine, theirs))
+        for what, peer, mine, theirs in cases
     ]
 
 
@@ -202,7 +198,7 @@ def measure() -> list[Row]:
         *against_vectorbt("1 year", 260, repeats=7),
         *against_vectorbt("20 years", 5_200, repeats=2),
         against_the_port(),
-        on_two_cores("compiled", 1_300, GRID | {"target": range(0, 1000, 100)}),
+        on_two_cores("compiled", 5_200, GRID | {"target": range(0, 1000, 100)}),
         on_two_cores("optstrategy", 260, FORECASTS | {"decrease_factor": [0, 2, 3]}),
         *first_calls(),
         *built_on_sweeps(),

@@ -1,5 +1,6 @@
 """A benchmark's row, and how its times are taken."""
 
+import gc
 import math
 import subprocess
 import sys
@@ -36,6 +37,7 @@ def best_times(*functions: Callable[[], object], repeats: int = 5) -> list[float
     best = [math.inf] * len(functions)
     for _ in range(repeats):
         for place, function in enumerate(functions):
+            gc.collect()  # So that none pays for another's garbage.
             began = time.perf_counter()
             function()
             best[place] = min(best[place], time.perf_counter() - began)

@@ -84,5 +84,5 @@ def walk_forward(
     search, fixed = SearchSettings.split_from(others)
     axes = default_grid(fixed) if grid is None else grid
     study = Study.of(prices, axes, fixed, symbol, start, end, conversion, strategy)
-    with progress_bar("Folds", progress) as advance:
+    with progress_bar("Training runs", progress) as advance:
         return WalkForward(study, search, walk, executor, advance)

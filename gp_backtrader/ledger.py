@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .arrays import Floats
-from .rules.score import SCORES, drawdowns, ratio, score
+from .rules.score import SCORES, ratio, scores, tally_of
 
 Stats = dict[str, Any]
 
@@ -75,17 +75,18 @@ class Ledger:
     def stats(self) -> Stats:
         years = years_between(self.times[0], self.times[-1])
         curve, profits = self.values.tolist(), self.trade_rows["profit"].tolist()
-        stats = named_scores(score(curve, profits, self.skipped_entries, self.cash, years))
+        tally = tally_of(curve, profits, self.skipped_entries)
+        stats = named_scores(scores(tally, 0, self.cash, len(curve), years))
         return stats | {
-            "max_drawdown": drawdowns(curve)[0],
+            "max_drawdown": tally.drawdown[0],
             "sortino": math.nan if stats["ruined"] else _sortino_ratio(self.values, years),
             "exposure_pct": 100 * self.bars_in_market / len(curve),
             **_trade_stats(self.trade_rows),
         }
 
 
-def named_scores(scores: Sequence[float]) -> Stats:
-    return {name: SCORE_TYPES[name](value) for name, value in zip(SCORES, scores, strict=True)}
+def named_scores(values: Sequence[float]) -> Stats:
+    return {name: SCORE_TYPES[name](value) for name, value in zip(SCORES, values, strict=True)}
 
 
 def years_between(first: np.datetime64, last: np.datetime64) -> float:

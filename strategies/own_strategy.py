@@ -1,4 +1,4 @@
-"""The indicators under a strategy of your own: fade a close outside the band, if the vote agrees."""
+"""The indicators under your own strategy: fade a close outside the band, if the vote agrees."""
 
 import backtrader as bt
 

@@ -46,7 +46,7 @@ class Request:
         if takes_2023 and not any(dates.values()):
             dates |= _ARTICLES_YEAR
 
-        symbol = options.get("symbol", None if kind == "file" else "GBPJPY")
+        symbol = options.get("symbol", "" if kind == "file" else "GBPJPY")
         if kind == "bundled":
             prices = bundled_prices(symbol)
         elif kind == "yahoo":
@@ -54,8 +54,8 @@ class Request:
             prices = self._download(symbol, dates["start"] if intraday else None, dates["end"])
         else:
             prices = _read(data, **self._among("dayfirst", "repair"))
-        symbol = (symbol if kind == "file" else None) or prices.attrs.get("symbol", symbol)
-        if symbol is None:
+        symbol = (symbol if kind == "file" else "") or prices.attrs.get("symbol", symbol)
+        if not symbol:
             raise ValueError(
                 f"which market is {Path(data).name}? Its name holds no currency pair, and the pip "
                 "and the account depend on it: give --symbol"

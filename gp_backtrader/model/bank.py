@@ -6,7 +6,7 @@ from scipy.linalg import eigh
 from ..arrays import Floats, Ints
 from ..settings.kernel_text import kernel_reads
 from ..settings.strategy import ForecastSettings
-from .filter import Posterior, Prediction, blocks, factorise, least_noise, product
+from .filter import Filter, Prediction, blocks, least_noise, product
 from .kernels import gram_matrix
 
 LENGTH_SCALES = np.geomspace(0.5, 256, 19)  # Two steps to a doubling.
@@ -22,10 +22,11 @@ class Bank:
         self._length_scales = LENGTH_SCALES if scaled else np.array([np.nan])
         grams = (gram_matrix(settings, scale) for scale in self._length_scales)
         self._rungs = [_Rung(gram, settings.past) for gram in grams]
-        self._posteriors: dict[int, Posterior] = {}
+        self._volumes = np.concatenate([rung.volumes for rung in self._rungs])
+        self._filters: dict[int, tuple[Floats, Floats]] = {}
 
-    def predict(self, windows: Floats, with_amplitude: bool) -> Prediction:
-        """As `Filter.predict`. The amplitude comes free with the choice, so it is always there."""
+    def predict(self, windows: Floats, with_deviations: bool) -> Prediction:
+        """As `Filter.predict`, but the deviations come free with the choice."""
         past, count = windows.shape
         horizon = self._settings.horizon
         amplitude, length_scale, noise = np.full((3, past + count), np.nan)
@@ -33,17 +34,16 @@ class Bank:
         deviations = np.full((2, horizon, past + count), np.nan)
 
         chosen = np.empty(count, dtype=np.int64)
-        for columns in blocks(count, 4 * past):
+        for columns in blocks(count, len(self._volumes)):
             chosen[columns], amplitude[past:][columns] = self._choose(windows[:, columns].copy())
         length_scale[past:] = self._length_scales[chosen // len(NOISES)]
         noise[past:] = NOISES[chosen % len(NOISES)]
 
         by_candidate = chosen.argsort(kind="stable")
         for group in np.split(by_candidate, np.flatnonzero(np.diff(chosen[by_candidate])) + 1):
-            posterior = self._posterior(int(chosen[group[0]]))
-            deviations[:, :, past + group] = posterior.deviations[..., None]
+            weights, deviations[:, :, past + group] = self._filter(int(chosen[group[0]]))
             for part in blocks(len(group), past):
-                mean[:, past + group[part]] = product(posterior.weights, windows[:, group[part]])
+                mean[:, past + group[part]] = product(weights, windows[:, group[part]])
         return Prediction(mean, amplitude, deviations, length_scale, noise)
 
     def _choose(self, windows: Floats) -> tuple[Ints, Floats]:
@@ -53,23 +53,28 @@ class Bank:
         constant, so the least such product wins and no logarithm is needed.
         """
         scores = np.concatenate([rung.scores(windows) for rung in self._rungs])
-        best = scores.argmin(axis=0)
-        volumes = np.concatenate([rung.volumes for rung in self._rungs])
-        return best, scores.min(axis=0) / volumes[best]
+        least = scores.min(axis=0)
+        best = (scores == least).argmax(axis=0)  # Several times faster than `argmin`.
+        return best, least / self._volumes[best]
 
-    def _posterior(self, candidate: int) -> Posterior:
-        if candidate not in self._posteriors:
+    def _filter(self, candidate: int) -> tuple[Floats, Floats]:
+        """Its weights and deviations. The rest of a filter is too large to keep hundreds of."""
+        if candidate not in self._filters:
             rung, step = divmod(candidate, len(NOISES))
-            gram = gram_matrix(self._settings, self._length_scales[rung])
-            self._posteriors[candidate], _ = factorise(gram, self._settings.past, NOISES[step])
-        return self._posteriors[candidate]
+            length_scale = self._length_scales[rung]
+            gram = gram_matrix(self._settings, length_scale)
+            made = Filter(gram, self._settings.past, length_scale, NOISES[step])
+            self._filters[candidate] = made.weights, made.deviations
+        return self._filters[candidate]
 
 
 class _Rung:
     """One length scale. Noise only shifts K's eigenvalues, so one rotation serves every level."""
 
     def __init__(self, gram: Floats, past: int) -> None:
-        factorise(gram, past, NOISES[-1])  # Refuses a kernel that no noise of the ladder tames.
+        Filter(
+            gram, past, np.nan, NOISES[-1]
+        )  # Refuses a kernel that no noise of the ladder tames.
         self._unusable = np.flatnonzero(least_noise(gram, past) > NOISES)
         eigenvalues, eigenvectors = eigh(gram[:past, :past], driver="evd")
         spectra = np.maximum(eigenvalues, 0) + NOISES[:, None]

@@ -1,23 +1,18 @@
 """A Gaussian process whose inputs never change is a linear filter over a sliding window."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import dgemm, dtrmm
+from scipy.linalg.blas import dgemm, dtrmm, dtrsm
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from ..arrays import Floats
 
 # Rounding error is about this times 1e-16, so forecasts keep at least six digits.
 _WORST_CONDITION = 1e10
-_CACHED_VALUES = 65_536
-
-
-class Posterior(NamedTuple):
-    """What a window of changes, at unit amplitude, says of the changes that follow."""
-
-    weights: Floats  # (horizon, past): the mean is `weights @ window`
-    deviations: Floats  # (2, horizon): of each change, and of each level
+_CACHED_VALUES = 32_768
+_UNKNOWN = np.empty(0)
 
 
 class Prediction(NamedTuple):
@@ -31,46 +26,52 @@ class Prediction(NamedTuple):
 
 
 class Filter:
-    """The forecast for one kernel and one noise level."""
+    """The forecast for one kernel and one noise level (Rasmussen and Williams, algorithm 2.1).
+
+    One Cholesky factor of the window and the forecast together holds it all. In [[L, 0], [B, R]],
+    the mean is B L^-1 y, the covariance is s2 R R', and s2 is the mean square of L^-1 y.
+    """
 
     def __init__(self, gram: Floats, past: int, length_scale: float, noise: float) -> None:
-        self.length_scale, self.noise = length_scale, noise
-        self.posterior, self.whitener = factorise(gram, past, noise)
+        if noise < (least := least_noise(gram, past)):
+            raise ValueError(
+                f"noise={noise:g} is too small for a right answer from this kernel at past={past}: "
+                f"raise noise to at least {least * 1.05:.2g}, or lower past"
+            )
+        joint = gram.copy()
+        joint.ravel()[:: len(joint) + 1] += noise
+        factor, failed = dpotrf(joint.T, lower=1, overwrite_a=1)
+        if failed:
+            raise ValueError("the kernel is no covariance: k(X, X) must be positive semi-definite")
+        self._lower, self._root = factor[:past, :past], factor[past:, past:]
+        self._settings = length_scale, noise
+        self.weights: Floats = dtrsm(1, self._lower, factor[past:, :past].T, lower=1, trans_a=1).T
 
-    def predict(self, windows: Floats, with_amplitude: bool) -> Prediction:
+    @cached_property
+    def deviations(self) -> Floats:
+        """Of each change ahead, and of each level, at unit amplitude: shape (2, horizon, 1)."""
+        roots = np.array([self._root, self._root.cumsum(axis=0)])
+        return np.asarray(np.linalg.norm(roots, axis=2, keepdims=True))
+
+    @cached_property
+    def _whitener(self) -> Floats:
+        return np.asarray(dtrtri(self._lower, lower=1)[0])
+
+    def predict(self, windows: Floats, with_deviations: bool) -> Prediction:
         """Forecast from each column of `windows`, after `past` columns of NaN."""
         past, count = windows.shape
-        weights, deviations = self.posterior
-        mean, amplitude = np.empty((len(weights), past + count)), np.empty(past + count)
-        mean[:, :past] = amplitude[: past if with_amplitude else None] = np.nan
+        mean, amplitude = np.empty((len(self.weights), past + count)), np.empty(past + count)
+        mean[:, :past] = amplitude[:past] = np.nan
         for columns in blocks(count, past):
             bars = slice(past + columns.start, past + columns.stop)
             block = windows[:, columns].copy()
-            mean[:, bars] = product(weights, block)
-            if with_amplitude:
-                white = dtrmm(1, self.whitener, block.T, side=1, lower=1, trans_a=1, overwrite_b=1)
+            mean[:, bars] = product(self.weights, block)
+            if with_deviations:
+                white = dtrmm(1, self._whitener, block.T, side=1, lower=1, trans_a=1, overwrite_b=1)
                 amplitude[bars] = np.einsum("ij,ij->i", white, white) / past
-        return Prediction(mean, amplitude, deviations[..., None], self.length_scale, self.noise)
-
-
-def factorise(gram: Floats, past: int, noise: float) -> tuple[Posterior, Floats]:
-    """The posterior, and the matrix W with W'W = A^-1 (Rasmussen and Williams, algorithm 2.1).
-
-    One Cholesky factor of the window and the forecast together holds both: in
-    [[L, 0], [B, R]], W is L^-1, the mean is B W y, and the covariance is R R'.
-    """
-    if noise < (least := least_noise(gram, past)):
-        raise ValueError(
-            f"noise={noise:g} is too small for a right answer from this kernel at past={past}: "
-            f"raise noise to at least {least * 1.05:.2g}, or lower past"
-        )
-    factor, failed = dpotrf(gram + noise * np.eye(len(gram)), lower=1)
-    if failed:
-        raise ValueError("the kernel is no covariance: k(X, X) must be positive semi-definite")
-    whitener, _ = dtrtri(factor[:past, :past], lower=1)
-    root = factor[past:, past:]
-    variances = np.square([root, root.cumsum(axis=0)]).sum(axis=2)
-    return Posterior(product(factor[past:, :past], whitener), np.sqrt(variances)), whitener
+        if not with_deviations:
+            return Prediction(mean, _UNKNOWN, _UNKNOWN, *self._settings)
+        return Prediction(mean, amplitude, self.deviations, *self._settings)
 
 
 def least_noise(gram: Floats, past: int) -> float:

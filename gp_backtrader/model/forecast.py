@@ -1,6 +1,7 @@
 """The forecast of a whole series."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ MAX_VALUES = 10_000_000
 BAND_SIGMAS = 1.959963984540054  # Half the width of a normal distribution's central 95%.
 
 _LARGEST_SHARED_MODEL = 100  # Times, past and ahead. Larger models would crowd memory.
+_MOST_SHARED_MODELS = 1024
 
 
 class Forecast:
@@ -43,7 +45,7 @@ class Forecast:
     @property
     def levels(self) -> Floats:
         """The forecast of the series itself."""
-        return self._values[:, None] + self.mean.cumsum(axis=1)
+        return np.asarray(self._values[:, None] + self.mean.cumsum(axis=1))
 
     def votes(self, rule: str = "changes") -> Floats:
         """A whole number from -100 (short) to 100 (long) for each bar."""
@@ -85,15 +87,16 @@ def forecaster_for(settings: ForecastSettings) -> Forecaster:
     """A forecaster, shared with earlier callers if it is small and its kernel cannot change."""
     if callable(settings.kernel) or settings.past + settings.horizon > _LARGEST_SHARED_MODEL:
         return Forecaster(settings)
-    return _shared_forecaster(**{name: getattr(settings, name) for name in _FORECAST_NAMES})
+    key = _forecast_values(settings)
+    if (forecaster := _shared.get(key)) is None:
+        if len(_shared) >= _MOST_SHARED_MODELS:
+            _shared.clear()
+        forecaster = _shared[key] = Forecaster(settings)
+    return forecaster
 
 
-_FORECAST_NAMES = tuple(ForecastSettings.model_fields)
-
-
-@lru_cache(maxsize=1024)
-def _shared_forecaster(**settings: Any) -> Forecaster:
-    return Forecaster(ForecastSettings.checked(settings))
+_forecast_values = attrgetter(*ForecastSettings.model_fields)
+_shared: dict[tuple[Any, ...], Forecaster] = {}
 
 
 def forecast(values: ArrayLike, **settings: Any) -> Forecast:

@@ -47,7 +47,7 @@ def gram_matrix(settings: ForecastSettings, length_scale: float) -> Floats:
             return np.multiply.outer(times, times) + float(settings.constant)
         r = times / length_scale
         by_lag = rbf(r) if node.id == "rbf" else matern(r, 0.5 if node.id == "ou" else settings.nu)
-        return by_lag.take(np.abs(times[:, None] - times))
+        return np.asarray(by_lag[np.abs(times[:, None] - times)])
 
     return evaluate(parse_kernel(settings.kernel))
 

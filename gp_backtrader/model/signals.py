@@ -1,8 +1,10 @@
 """What trading reads from the forecasts: a few numbers a bar, however long the horizon."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats
 from .forecast import Forecast, Forecaster
@@ -10,14 +12,19 @@ from .forecast import Forecast, Forecaster
 _VALUES_AT_ONCE = 500_000
 
 
-def price_signals(forecaster: Forecaster, close: Floats, rule: str, band: bool = True) -> Floats:
-    """Three rows: the vote, and the next change's mean and (if `band`) deviation."""
+def price_signals(forecaster: Forecaster, close: Floats, rule: str) -> Floats:
+    """Three rows: the vote, and the next change's mean and deviation."""
     return _in_pieces(
         forecaster,
         close,
         lambda piece: np.array([piece.votes(rule), piece.mean[:, 0], piece.std[:, 0]]),
-        deviations=band or rule == "probability",
+        deviations=True,
     )
+
+
+def price_votes(forecaster: Forecaster, close: Floats, rule: str) -> Floats:
+    """The first row of `price_signals`, sooner."""
+    return _in_pieces(forecaster, close, lambda piece: piece.votes(rule), rule == "probability")
 
 
 def average_true_range(high: Floats, low: Floats, close: Floats, period: int) -> Floats:
@@ -29,21 +36,18 @@ def average_true_range(high: Floats, low: Floats, close: Floats, period: int) ->
 
 def atr_rises(forecaster: Forecaster, atr: Floats, path: str) -> Bools:
     """Whether ATR is forecast to rise, for each of its values."""
-    rises = _in_pieces(forecaster, atr, lambda piece: piece.rises(path), deviations=False)
-    return rises.astype(bool, copy=False)
+    return _in_pieces(forecaster, atr, lambda piece: piece.rises(path), deviations=False)
 
 
 def _in_pieces(
     forecaster: Forecaster,
     values: Floats,
-    read: Callable[[Forecast], Floats | Bools],
+    read: Callable[[Forecast], NDArray[Any]],
     deviations: bool,
-) -> Floats:
+) -> NDArray[Any]:
     past, step = forecaster.past, _VALUES_AT_ONCE // forecaster.horizon
-    pieces = [
-        read(forecaster(values[first : first + past + step], deviations))[
-            ..., past if first else 0 :
-        ]
-        for first in range(0, len(values) - past, step)
-    ]
-    return np.concatenate(pieces, axis=-1)
+    if len(values) <= past + step:
+        return read(forecaster(values, deviations))
+    firsts = range(0, len(values) - past, step)
+    pieces = [read(forecaster(values[first : first + past + step], deviations)) for first in firsts]
+    return np.concatenate([pieces[0], *(piece[..., past:] for piece in pieces[1:])], axis=-1)

@@ -1,5 +1,7 @@
 """From forecast paths to votes. Means have shape (horizon, bars); results have one value a bar."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..arrays import Bools, Floats
@@ -15,7 +17,9 @@ def path_shape(mean: Floats, latest: Floats, path: str) -> tuple[Floats, Floats]
     if path == "changes":
         rise, extent = mean[-1] - mean[0], mean.max(axis=0) - mean.min(axis=0)
     else:
-        levels = mean.cumsum(axis=0)
+        levels = mean.copy()
+        for earlier, later in pairwise(levels):  # Several times faster than `cumsum`.
+            later += earlier
         rise, extent = levels[-1], levels.max(axis=0, initial=0) - levels.min(axis=0, initial=0)
     extent[extent <= _FLAT * np.abs(latest)] = np.inf
     return rise, extent

@@ -14,7 +14,7 @@ _MILLISECONDS_A_DAY = 86_400_000
 
 def to_numbers(times: NDArray[np.datetime64]) -> Floats:
     days, rest = np.divmod(times - _EPOCH, np.timedelta64(1, "D"))
-    return (days + UNIX_EPOCH_DAY) + rest / np.timedelta64(1, "D")
+    return np.asarray((days + UNIX_EPOCH_DAY) + rest / np.timedelta64(1, "D"))
 
 
 def to_times(numbers: ArrayLike) -> NDArray[np.datetime64]:
@@ -22,4 +22,4 @@ def to_times(numbers: ArrayLike) -> NDArray[np.datetime64]:
     days, fraction = np.divmod(np.asarray(numbers, dtype=float), 1)
     clock = np.rint(fraction * _MILLISECONDS_A_DAY) % _MILLISECONDS_A_DAY
     milliseconds = (days - UNIX_EPOCH_DAY) * _MILLISECONDS_A_DAY + clock
-    return _EPOCH + milliseconds.astype(np.int64).astype("timedelta64[ms]")
+    return np.asarray(_EPOCH + milliseconds.astype(np.int64).astype("timedelta64[ms]"))

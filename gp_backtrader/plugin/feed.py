@@ -1,18 +1,22 @@
 """A feed for our prices that loads in bulk."""
 
+import math
 from typing import Any
 
 import backtrader as bt
 import numpy as np
 
 from ..prices.frame import checked_prices
+from ..settings import suggest
 from . import clock
 
 
 class PriceFeed(bt.feed.DataBase):
     """`PriceFeed(dataname=prices)`. It takes its name and timeframe from the prices."""
 
-    def __init__(self) -> None:
+    def __init__(self, **unknown: Any) -> None:
+        for name in unknown:
+            raise suggest.unknown("feed param", name, self.params._getkeys())
         prices = checked_prices(self.p.dataname)
         times = prices.index.to_numpy()
         nothing = np.zeros(len(prices))  # Not NaN, on which `cerebro.plot()` fails.
@@ -57,6 +61,10 @@ class PriceFeed(bt.feed.DataBase):
             self.lines.advance(size)
         else:
             super().advance(size, datamaster, ticks)
+
+    def advance_peek(self) -> Any:
+        times = self.datetime
+        return times.array[times.lencount] if times.lencount < times.buflen() else math.inf
 
     def __len__(self) -> int:
         return int(self.lines.lines[0].lencount)

@@ -50,12 +50,12 @@ class GPForecast(_WindowIndicator):
     `vote` runs from -100 to 100; `long` and `short` are its two halves, each from 0 to 100.
     """
 
-    lines = ("vote", "long", "short", "mean", "std")
+    lines: Any = ("vote", "long", "short", "mean", "std")
     params = tuple(IndicatorSettings.defaults().items())
     plotinfo = (("plotyhlines", [-100, 0, 100]), ("plotymargin", 0.05))
     plotlines = tuple((name, {"_plotskip": True}) for name in ("long", "short", "mean", "std"))
 
-    def __init__(self, **unknown: Any) -> None:
+    def __init__(self, *_source: Any, **unknown: Any) -> None:
         super().__init__(settings_of(self.p, IndicatorSettings, unknown))
 
     def _lines_for(self, values: Floats) -> Sequence[Floats]:
@@ -66,7 +66,7 @@ class GPForecast(_WindowIndicator):
 class GPBands(_WindowIndicator):
     """The forecast of the next close (`mid`) and its 95% band, on the bar that made them."""
 
-    lines = ("mid", "top", "bot")
+    lines: Any = ("mid", "top", "bot")
     params = tuple(ForecastSettings.defaults().items())
     plotinfo = (("subplot", False),)
     plotlines = (
@@ -75,7 +75,7 @@ class GPBands(_WindowIndicator):
         ("bot", {"_samecolor": True}),
     )
 
-    def __init__(self, **unknown: Any) -> None:
+    def __init__(self, *_source: Any, **unknown: Any) -> None:
         super().__init__(settings_of(self.p, ForecastSettings, unknown))
 
     def _lines_for(self, values: Floats) -> Sequence[Floats]:

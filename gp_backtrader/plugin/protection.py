@@ -9,9 +9,9 @@ import backtrader as bt
 class Protection:
     """Two orders, of which one cancels the other. A level that is NaN has none."""
 
-    def __init__(self, strategy: Any, entry: Any, stop: float, target: float) -> None:
+    def __init__(self, strategy: Any, entry: Any, units: float, stop: float, target: float) -> None:
         self._strategy, self._entry, self._data = strategy, entry, entry.p.data
-        self.stop, self._target = stop, target
+        self._units, self.stop, self._target = units, stop, target
         self._stop_order: Any = None
         self._orders: list[Any] = []
         self._place()
@@ -42,11 +42,13 @@ class Protection:
         if not level > 0:  # No price gets there, and backtrader reads 0 as "at the close".
             return None
         submit = self._strategy.sell if self._entry.isbuy() else self._strategy.buy
-        size = abs(self._entry.size)
-        order = submit(size=size, price=level, exectype=kind, oco=sibling, _checksubmit=False)
+        order = submit(
+            size=self._units, price=level, exectype=kind, oco=sibling, _checksubmit=False
+        )
         order.active = self._is_live
         return order
 
     def _is_live(self) -> bool:
         """From the entry's own bar on, but not when another feed makes the broker revisit a bar."""
-        return bool(self._entry.executed.size and self._data.datetime[0] > self._set_at)
+        entered = self._entry.status == bt.Order.Completed
+        return bool(entered and self._data.datetime[0] > self._set_at)

@@ -50,9 +50,9 @@ class GPSizer(bt.Sizer):
                 KeepBars(data, bars=self._bars_needed)
 
     def _getsizing(self, comminfo: Any, cash: float, data: Any, isbuy: bool) -> float:
-        held = left_after(
-            self.broker.getposition(data).size, waiting_market_orders(self.broker, data)
-        )
+        held = 0 if self._log.closing is data else self.broker.getposition(data).size
+        if held:
+            held = left_after(held, waiting_market_orders(self.broker, data))
         if held and (held < 0) == isbuy:
             return abs(held)
 
@@ -72,7 +72,7 @@ class GPSizer(bt.Sizer):
         self._log.sizings[data] = Sizing(units, round(base * account.lot_step, 8), losses, was_cut)
         return int(units) if units.is_integer() else units
 
-    def _losses(self, data: Any, closing: bool) -> int:
+    def _losses(self, data: Any, closing: bool) -> float:
         """A position that is being closed counts as the newest trade, at its floating result."""
         self._log.update()
         trade = self._log.open.get(data) if closing else None

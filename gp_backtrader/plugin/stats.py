@@ -82,14 +82,13 @@ class _Recorder:
             if not self._strategy.is_trading():
                 return
             self._waits = False
-        if not self._times or self._clock[0] != self._times[-1]:  # Another feed can repeat a bar.
-            self._record()
-
-    def _record(self) -> None:
+        time = self._clock[0]
+        if self._times and time == self._times[-1]:  # Another feed can repeat a bar.
+            return
         if self._clock.lencount == self._bar:  # Replay builds one bar in several steps.
             del self._times[-1], self._values[-1], self._in_market[-1]
         self._bar = self._clock.lencount
-        self._times.append(self._clock[0])
+        self._times.append(time)
         self._values.append(self._broker.getvalue())
         self._in_market.append(self._left_within_bar or bool(self._log.open))
         self._left_within_bar = False

@@ -49,13 +49,15 @@ class GPVoteStrategy(bt.Strategy):
         self._trading = False
         self._decided_at = math.nan
         self._account = account_of(self.broker, self.data)
+        self._scheme = self.broker.getcommissioninfo(self.data)
+        self._votes = self.forecast.lines.vote
         self._log = TradeLog.of(self)
         self._protection: Protection | None = None
         self._users_coc = self.broker.p.coc
 
     def vote(self) -> float:
         """This bar's vote, from -100 (short) to 100 (long)."""
-        return float(self.forecast.lines.vote[0])
+        return float(self._votes[0])
 
     def is_trading(self) -> bool:
         """Whether `start` has come and the forecasts have warmed up."""
@@ -92,19 +94,22 @@ class GPVoteStrategy(bt.Strategy):
                 f"the bar at {self.data.num2date()} has a NaN or non-positive price; drop it"
             )
 
-        position, side = self.broker.getposition(self.data), 0
+        position, side, reason = self.broker.getposition(self.data), 0, orders.STAY
         if position.size:
             side = 1 if position.size > 0 else -1
             reason = self._exit_reason(position, -side * vote, close, equity)
             if reason == orders.STAY:
                 self._trail(side, position.price, close)
                 return
-            self._send(-position.size, reason=orders.EXIT_REASONS[reason])
         if self._protection is not None:
             self._protection.cancel()
             self._protection = None
-        if entry_side := orders.entry_side(vote, self.settings.open_threshold, side):
-            self._enter(entry_side, vote, close)
+        entry_side = orders.entry_side(vote, self.settings.open_threshold, side)
+        units = self._entry_units(entry_side, close) if entry_side else 0
+        if position.size or units:
+            self._replace(
+                position.size, units, close, vote=vote, reason=orders.EXIT_REASONS.get(reason)
+            )
 
     def stop(self) -> None:
         self.broker.set_coc(self._users_coc)
@@ -114,12 +119,12 @@ class GPVoteStrategy(bt.Strategy):
             raise ValueError(f"no bars from start={self.p.start} on; choose an earlier start")
 
     def _exit_reason(self, position: Any, opposite_vote: float, close: float, equity: float) -> int:
-        scheme, settings = self.broker.getcommissioninfo(self.data), self.settings
+        settings = self.settings
         return orders.exit_reason(
             opposite_vote,
             settings.close_threshold,
             equity,
-            scheme.profitandloss(position.size, position.price, close),
+            self._scheme.profitandloss(position.size, position.price, close),
             margin_of(self.broker, self.data, position.size, close),
             settings.stop_out,
             settings.loss_cut,
@@ -136,24 +141,31 @@ class GPVoteStrategy(bt.Strategy):
                 )
             )
 
-    def _enter(self, side: int, vote: float, close: float) -> None:
-        units = abs(self.getsizing(self.data, isbuy=side > 0))
-        if not units:
-            return
-        if not can_hold(self.broker, self.data, units, close):
+    def _entry_units(self, side: float, close: float) -> float:
+        """Negative for a short, and 0 if the entry is skipped."""
+        self._log.closing = self.data
+        units: float = abs(self.getsizing(self.data, isbuy=side > 0))
+        self._log.closing = None
+        if units and not can_hold(self.broker, self.data, units, close):
             self._log.skip_entry()
-            return
-        entry = self._send(side * units, vote=vote, margin_checked=True)
-        stop = orders.level_from(self._account, close, -side, self.settings.stop)
-        target = orders.level_from(self._account, close, side, self.settings.target)
-        self._protection = Protection(self, entry, stop, target)
-        if len(self._orders) > _ORDERS_KEPT:
-            self._log.drop_orders()
+            return 0
+        return units if side > 0 else -units
 
-    def _send(self, units: float, **info: Any) -> Any:
-        """A market order. On close-only prices it fills at this close, not a day late."""
+    def _replace(self, held: float, units: float, close: float, **info: Any) -> None:
+        """Close what is `held` and open `units`: at this close if the prices are close-only."""
         bars = min(orders.RANGELESS_BARS, len(self.data))
         if self.data.high.get(size=bars) == self.data.low.get(size=bars):
             self.broker.set_coc(True)  # Until the next bar.
-        # The check at submission would refuse even an exit once the balance is negative.
-        return (self.buy if units > 0 else self.sell)(size=abs(units), _checksubmit=False, **info)
+        # Orders take most of a run's time, so a reversal is one, unless its sum would be inexact.
+        for size in [-held, units] if held % 1 or units % 1 else [units - held]:
+            if size:
+                send = self.buy if size > 0 else self.sell
+                # The check at submission would refuse even an exit once the balance is negative.
+                order = send(size=abs(size), _checksubmit=False, margin_checked=True, **info)
+        if units:
+            side, settings = math.copysign(1, units), self.settings
+            stop = orders.level_from(self._account, close, -side, settings.stop)
+            target = orders.level_from(self._account, close, side, settings.target)
+            self._protection = Protection(self, order, abs(units), stop, target)
+        if len(self._orders) > _ORDERS_KEPT:
+            self._log.drop_orders()

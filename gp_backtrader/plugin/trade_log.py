@@ -66,9 +66,10 @@ class TradeLog:
         self._orders_read = 0
         self.open: dict[Any, Trade] = {}
         self.closed: list[Trade] = []
-        self.outcomes: dict[Any, list[int]] = defaultdict(list)
-        self.losing_runs: dict[Any, int] = defaultdict(int)
+        self.outcomes: dict[Any, list[float]] = defaultdict(list)
+        self.losing_runs: dict[Any, float] = defaultdict(float)
         self.sizings: dict[Any, Sizing] = {}
+        self.closing: Any = None  # The feed, while its reversal is sized ahead of its order.
         self.refused_entries = 0
         self.skip_times: list[float] = []
 
@@ -121,7 +122,7 @@ class TradeLog:
                     side=1 if fill.opened > 0 else -1,
                     entry_time=fill.dt,
                     vote=order.info.get("vote", math.nan),
-                    sizing=sizing if sizing.units == abs(order.size) else Sizing(),
+                    sizing=sizing if sizing.units == abs(fill.opened) else Sizing(),
                 )
             self.open[feed].add(abs(fill.opened), fill.price)
             self.open[feed].charge(scheme.getcommission(fill.opened, fill.price), fill.openedcomm)

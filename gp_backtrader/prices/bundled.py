@@ -36,8 +36,8 @@ def bundled_prices(symbol: str = "GBPJPY") -> pd.DataFrame:
     cross = None if pair is None else cross_rate(pair)
     if cross is None:
         raise ValueError(
-            f"no bundled prices for {symbol!r}: they cover pairs of {', '.join(euro_rates())}; "
-            "for other symbols use a file or Yahoo"
+            f"no bundled prices for {symbol!r}: they cover pairs of "
+            f"{', '.join(euro_rates().columns)}; for other symbols use a file or Yahoo"
         )
     ticks_per_unit = round(10 / AccountSettings.for_symbol(symbol, {}).pip)
     close = np.rint(cross * ticks_per_unit) / ticks_per_unit

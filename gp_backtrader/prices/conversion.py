@@ -50,7 +50,7 @@ class Conversion:
 def conversion_for(
     symbol: str, account_currency: str | None, rates: "pd.Series[float] | None"
 ) -> Conversion | None:
-    """The table that this account needs, from `rates` or the bundled ones; None if it needs none."""
+    """The account's table, from `rates` or the bundled ones; None if it needs none."""
     pair = as_pair(symbol)
     if pair is None or account_currency is None or account_currency in pair:
         if rates is not None:
@@ -64,6 +64,6 @@ def conversion_for(
     if rates is None:
         raise ValueError(
             f"no bundled rate from {pair.quote} to {account_currency} (they cover "
-            f"{', '.join(euro_rates())}); give a conversion series"
+            f"{', '.join(euro_rates().columns)}); give a conversion series"
         )
     return Conversion(rates)

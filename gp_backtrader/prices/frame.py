@@ -27,7 +27,7 @@ def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
             "for close-only prices, set all four to the close"
         )
     try:
-        bars = np.array([prices.iloc[:, names.index(column)] for column in COLUMNS], dtype=float)
+        bars = prices.take([names.index(column) for column in COLUMNS], axis=1).to_numpy(float).T
     except (TypeError, ValueError):
         raise ValueError(f"prices must be numbers; {_REMEDY}") from None
 

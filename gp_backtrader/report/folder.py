@@ -92,7 +92,7 @@ def _curves_csv(curves: "dict[str, pd.Series[float]]") -> str:
 
 def _csv(table: pd.DataFrame) -> str:
     words = table.select_dtypes(exclude=["number", "bool", "datetime"])
-    table = table.assign(**{name: words[name].map(_cell) for name in words})
+    table = table.assign(**{name: words[name].map(_cell) for name in words.columns})
     return table.rename(columns=_cell).to_csv(index=False, lineterminator="\n")
 
 

@@ -1,6 +1,6 @@
 """Running a study in backtrader."""
 
-from itertools import groupby
+from collections.abc import Sequence
 from typing import Any
 
 import backtrader as bt
@@ -11,6 +11,7 @@ from ..ledger import Ledger
 from ..plugin.comminfo import ForexCommInfo
 from ..plugin.feed import PriceFeed
 from ..plugin.stats import GPStats
+from ..prices.span import Span
 from ..rules.score import SCORES
 from .study import Study
 
@@ -23,24 +24,26 @@ def replay(study: Study) -> Ledger:
     return ledger
 
 
-def optstrategy_scores(study: Study, indices: Ints) -> Floats:
-    """A row of SCORES for each combination. Neighbours on the last axis share a Cerebro."""
-    *others, last = study.grid.axes or [None]
-    rows = []
-    for _, group in groupby(
-        indices.tolist(), lambda index: study.grid.keys(others, np.array(index))
-    ):
-        combinations = [study.grid.combination(index) for index in group]
-        fixed = study.given | combinations[0] | {"start": study.times[0]}
-        params = {name: [value] for name, value in fixed.items()}
-        if last is not None:
-            params[last] = [combination[last] for combination in combinations]
+def optstrategy_scores(study: Study, spans: Sequence[Span], indices: Ints) -> Floats:
+    """The SCORES, in an array of shape (spans, combinations, scores)."""
+    return np.array([_optstrategy(study.on(span).trimmed(), indices) for span in spans], float)
+
+
+def _optstrategy(study: Study, indices: Ints) -> list[list[float]]:
+    """`optstrategy` takes a product, so it gets each run of combinations along the last axis."""
+    axes, rows = list(study.grid.axes), []
+    keys = study.grid.keys(axes[:-1], indices)
+    for group in np.split(indices, np.flatnonzero(np.diff(keys)) + 1):
+        combinations = [study.grid.combination(index) for index in group.tolist()]
+        shared = study.given | combinations[0] | {"start": study.times[0]}
+        params = {name: [value] for name, value in shared.items()}
+        params |= {name: [values[name] for values in combinations] for name in axes[-1:]}
         cerebro = _cerebro(study)
         cerebro.optstrategy(study.strategy, **params)
-        for run in cerebro.run(maxcpus=1):
-            stats = run[0].analyzers.gpstats.get_analysis()
+        for [run] in cerebro.run(maxcpus=1):
+            stats = run.analyzers.gpstats.get_analysis()
             rows.append([stats[name] for name in SCORES])
-    return np.array(rows, dtype=float)
+    return rows
 
 
 def _cerebro(study: Study) -> Any:

@@ -2,27 +2,26 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 from numba.extending import register_jitable
 
 from ..rules import account, orders, score, sizing
-from . import loop
+from . import lanes, loop
 
-_MODULES = (account, orders, score, sizing, loop)
+_MODULES = (account, orders, score, sizing, lanes, loop)
 # The rules guard their own divisions, and allocate nothing that needs its references counted.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
+_INNER = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def _compile() -> Callable[..., None]:
+def _compile() -> Any:
     for module in _MODULES:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__:
-                # Sums may be reordered, and so vectorised, only where no decision reads them.
-                fastmath = {"reassoc"} if function is score.sharpe_ratio else False
-                register_jitable(forceinline=True, fastmath=fastmath, **_OPTIONS)(function)
+                register_jitable(**_OPTIONS, **_INNER)(function)
 
     sources = "".join(inspect.getsource(module) for module in _MODULES)
     digest = hashlib.sha256(sources.encode()).hexdigest()
@@ -33,11 +32,10 @@ def _compile() -> Callable[..., None]:
         loop.score_plans(*arguments)
 
     compiled = numba.njit(nogil=True, **_OPTIONS)(score_plans)
-    try:
-        compiled.enable_caching()  # Beside the source or, if that is read-only, in the user's cache.
-    except RuntimeError:
-        pass  # Nowhere is writable, so each process compiles for itself.
-    return compiled  # type: ignore[no-any-return]
+    # Beside the source, or else in the user's cache. With neither, each process compiles anew.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
 
 
 score_plans = _compile()

@@ -9,9 +9,9 @@ import pandas as pd
 from ..arrays import Floats
 from ..ledger import Stats, named_scores, years_between
 from ..prices.span import Span
-from ..rules.score import SCORES, score
+from ..rules.score import SCORES, scores, tally_of
 from .cerebro import replay
-from .loop import Signals
+from .lanes import Signals
 from .simulator import Simulator, worth_compiling
 from .study import Study
 
@@ -84,13 +84,14 @@ def elsewhere(study: Study) -> Stats | None:
     profits = np.concatenate([part.profits for part in parts]).tolist()
     skipped = sum(part.stats["skipped_entries"] for part in parts)
     years = sum(years_between(*part.equity.index.to_numpy()[[0, -1]]) for part in parts)
-    return named_scores(score(equity, profits, skipped, cash, years)) | {
+    values = scores(tally_of(equity, profits, skipped), 0, cash, len(equity), years)
+    return named_scores(values) | {
         "bars": len(equity),
         "years": years,
     }
 
 
-def _outcome(study: Study, equity: Floats, profits: Floats, scores: Floats) -> Outcome:
+def _outcome(study: Study, equity: Floats, profits: Floats, values: Floats) -> Outcome:
     return Outcome(
-        pd.Series(equity, study.times, name="equity"), profits, named_scores(scores.tolist())
+        pd.Series(equity, study.times, name="equity"), profits, named_scores(values.tolist())
     )

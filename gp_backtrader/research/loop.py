@@ -1,67 +1,23 @@
-"""The expert and its broker as one loop over numbers, which Numba can compile.
+"""The expert and its broker as a loop over numbers, which Numba can compile.
 
 Every decision and amount comes from `rules`, as in the plugin. This file adds only what
 backtrader adds there: the order of events, and the prices at which orders fill.
+
+Each step is a short loop over the lanes of `runs`, which compiles to vector instructions as
+long as it reads its bar beforehand and touches no other lane.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any
 
 from ..arrays import Floats
 from ..rules.account import Account, fill_cost, margin, price_profit, rate_at, swap
 from ..rules.orders import STAY, entry_side, exit_reason, level_from, trailed
-from ..rules.score import score
+from ..rules.score import scores, tally_bar, tally_trade
 from ..rules.sizing import affordable, base_steps, losing_run, outcome, share_kept, units_for
+from .lanes import LANES, THRESHOLDS, Bars, Books, Signals
 
-
-class Bars(NamedTuple):
-    """The traded bars."""
-
-    open: Floats
-    high: Floats
-    low: Floats
-    close: Floats
-    listed_rate: Floats
-    close_rate: Floats
-    nights: Floats  # Of swap, since the bar before.
-    fills_at_close: Floats  # 1 if orders decided at this bar fill at its close.
-
-
-class Signals(NamedTuple):
-    """What the forecasts say at each traded bar."""
-
-    vote: Floats
-    mean: Floats
-    std: Floats
-    atr_rises: Floats
-
-
-class Plan(NamedTuple):
-    """The settings that leave the signals as they are."""
-
-    open_threshold: float
-    close_threshold: float
-    stop: float
-    target: float
-    trail: float
-    trail_sigmas: float
-    loss_cut: float
-    stop_out: float
-    percent: float
-    lots: float
-    decrease_factor: float
-    loss_window: float
-
-
-THRESHOLDS = Plan._fields[:2]
-
-
-class Books(NamedTuple):
-    """Room for one run, a value a bar. The last run's records stay in it."""
-
-    equity: Floats
-    profits: Floats
-    losers_before: Floats  # At k: the losing trades among the first k.
+_VECTOR = 8  # Floats in the widest vector registers.
 
 
 def score_plans(
@@ -72,171 +28,231 @@ def score_plans(
     years: float,
     plans: Floats,
     books: Books,
-    scores: Floats,
+    results: Floats,
 ) -> None:
-    """Fill a row of `scores` for each row of `plans`."""
-    for row in range(len(plans)):
-        p = plans[row]
-        if row and trades_alike(p, plans[row - 1], signals.vote):
-            for column in range(scores.shape[1]):
-                scores[row, column] = scores[row - 1, column]
-            continue
-        plan = Plan(p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9], p[10], p[11])
-        trades, skipped = trade(bars, signals, account, plan, cash, books)
-        for column, value in enumerate(
-            score(books.equity, books.profits[:trades], skipped, cash, years)
-        ):
-            scores[row, column] = value
+    """Write a row of SCORES to `results` for each row of PLAN values."""
+    first = 0
+    while first < len(plans):
+        rest = plans[first:]
+        loaded, lanes = load_plans(books.table, rest, signals.vote)
+        trade(books.named[0], lanes, account, bars, signals, cash, books)
+        lane = -1
+        for row in range(loaded):
+            lane += needs_a_lane(rest, row, signals.vote)
+            for column, value in enumerate(
+                scores(books.named[0], lane, cash, len(bars.close), years)
+            ):
+                results[first + row, column] = value
+        first += loaded
 
 
-def trades_alike(plan: Floats, other: Floats, votes: Floats) -> bool:
-    """Whether two plans differ only in thresholds that no vote falls between."""
+def load_plans(table: Floats, plans: Floats, votes: Floats) -> tuple[int, int]:
+    """Start as many plans as there are lanes for. Returns that count, and the lanes to run."""
+    loaded = lanes = 0
+    while loaded < len(plans) and lanes < LANES:
+        if needs_a_lane(plans, loaded, votes):
+            start_lane(table, lanes, plans[loaded])
+            lanes += 1
+        loaded += 1
+    while lanes % _VECTOR and 1 < lanes < len(table[0]):  # A whole vector is quicker than a part.
+        start_lane(table, lanes, plans[loaded - 1])
+        lanes += 1
+    return loaded, lanes
+
+
+def start_lane(table: Floats, lane: int, plan: Floats) -> None:
+    for field in range(len(table)):
+        table[field][lane] = plan[field] if field < len(plan) else 0.0
+
+
+def needs_a_lane(plans: Floats, row: int, votes: Floats) -> bool:
+    """False if the plan before differs only in thresholds that no vote falls between."""
+    if row == 0:
+        return True
+    plan, previous, differences = plans[row], plans[row - 1], 0
     for column in range(len(THRESHOLDS), len(plan)):
-        if plan[column] != other[column]:
-            return False
-    between = 0
+        differences += plan[column] != previous[column]
     for column in range(len(THRESHOLDS)):
-        low, high = min(plan[column], other[column]), max(plan[column], other[column])
-        for bar in range(len(votes) if low < high else 0):
-            between += (low <= abs(votes[bar])) & (abs(votes[bar]) < high)
-    return between == 0
+        low, high = min(plan[column], previous[column]), max(plan[column], previous[column])
+        for bar in range(len(votes) if low < high and not differences else 0):
+            differences += (low <= abs(votes[bar])) & (abs(votes[bar]) < high)
+    return differences > 0
 
 
 def trade(
-    bars: Bars, signals: Signals, account: Account, plan: Plan, cash: float, books: Books
-) -> tuple[int, int]:
-    """Write the equity and the trades' profits; return the counts of trades and skipped entries."""
-    equity, last = books.equity, len(bars.close) - 1
-    balance = equity[0] = cash
-    bar = trades = skipped = side_closed = 0
-    # The newest trade's outcome is kept apart: a reversal sizes on it before it is final.
-    earlier_run = newest = newest_final = 0
-    while bar < last:
-        side, units = entry_side(signals.vote[bar], plan.open_threshold, side_closed), 0.0
-        if side:
-            losses = losing_run(earlier_run, newest)
-            if plan.loss_window and trades:
-                oldest = max(trades - int(plan.loss_window), 0)
-                losses = int(books.losers_before[trades - 1] - books.losers_before[oldest])
-                losses += newest < 0
-            units = side * entry_units(bars, signals, account, plan, bar, equity[bar], losses)
-        newest, side_closed = newest_final, 0
+    runs: Any, lanes: int, account: Account, bars: Bars, signals: Signals, cash: float, books: Books
+) -> None:
+    """All the bars, in the order of events of docs/trading.md."""
+    trails = has_levels = False
+    for lane in range(lanes):
+        runs.balance[lane] = cash
+        trails |= runs.trail[lane] > 0 or runs.trail_sigmas[lane] > 0
+        has_levels |= trails or runs.stop[lane] > 0 or runs.target[lane] > 0
+    has_swap = account.swap_long != 0 or account.swap_short != 0
 
-        entry_price, cost, first_swap = fill(bars, account, bar, units, 1)
-        if not units or cost > balance or cost - first_swap > balance:
-            skipped += side != 0
-            bar += 1
-            equity[bar] = balance
-            continue
-        balance -= cost - first_swap
-
-        bar, balance, swaps, exit_price = hold(
-            bars, signals, account, plan, bar, side, units, entry_price, balance, equity
+    orders, last = 0, len(bars.close) - 1
+    for bar in range(last + 1):
+        at_close = bar > 0 and bars.fills_at_close[bar - 1] > 0
+        if has_swap and bar > 0 and not at_close:
+            book_swap(runs, lanes, account, bars, bar)
+        if orders:
+            price = bars.close[bar - 1] if at_close else bars.open[bar]
+            size_orders(runs, lanes, account, bars, signals, bar - 1, price)
+            close_positions(runs, lanes, account, bars.listed_rate[bar], books)
+            open_positions(runs, lanes, account, bars, bar, price, at_close, has_levels)
+        if has_swap and at_close:
+            book_swap(runs, lanes, account, bars, bar)
+        reached = (
+            find_levels(runs, lanes, bars, bar, bar == last) if has_levels or bar == last else 0
         )
-        judged_at, exit_bar = exit_price, bar
-        if math.isnan(exit_price):  # A decision, which fills after this bar's equity is recorded.
-            exit_price, _, last_swap = fill(bars, account, bar, units, 0)
-            balance, swaps = balance + last_swap, swaps + last_swap
-            judged_at, exit_bar, side_closed = bars.close[bar], bar + 1, side
-        rate = rate_at(account, exit_price, bars.listed_rate[exit_bar])
-        gain = price_profit(units, entry_price, exit_price, rate)
-        exit_cost = fill_cost(account, units, rate)
-        balance = balance + gain - exit_cost
-        if exit_bar == bar:
-            equity[bar] = balance
-
-        earlier_run = losing_run(earlier_run, newest)
-        newest = outcome(side, entry_price, judged_at)
-        newest_final = outcome(side, entry_price, exit_price)
-        books.profits[trades] = gain - (cost + exit_cost) + (first_swap + swaps)
-        books.losers_before[trades + 1] = books.losers_before[trades] + (newest_final < 0)
-        trades += 1
-    return trades, skipped
-
-
-def entry_units(
-    bars: Bars, signals: Signals, account: Account, plan: Plan, bar: int, equity: float, losses: int
-) -> float:
-    """The size of an entry decided at `bar`; 0 if the equity cannot margin it."""
-    close, rate = bars.close[bar], bars.close_rate[bar]
-    step_margin = margin(account, account.units_a_step, close, rate)
-    base = base_steps(account, plan.lots, plan.percent, equity, step_margin)
-    share = share_kept(losses, plan.decrease_factor, signals.atr_rises[bar] > 0)
-    units = units_for(account, base * share)
-    return units if affordable(margin(account, units, close, rate), equity) else 0.0
-
-
-def fill(
-    bars: Bars, account: Account, bar: int, units: float, opens: int
-) -> tuple[float, float, float]:
-    """A market order decided at `bar`: its price, its cost, and the coming night's swap on it.
-
-    That night belongs to a position opened at the close, or to one not closed until the open.
-    """
-    price = bars.close[bar] if bars.fills_at_close[bar] else bars.open[bar + 1]
-    cost = fill_cost(account, units, rate_at(account, price, bars.listed_rate[bar + 1]))
-    held_overnight = bars.fills_at_close[bar] == opens
-    return price, cost, swap_into(bars, account, bar + 1, units) if held_overnight else 0.0
-
-
-def swap_into(bars: Bars, account: Account, bar: int, units: float) -> float:
-    if account.swap_long == 0 and account.swap_short == 0:
-        return 0.0
-    rate = rate_at(account, bars.close[bar - 1], bars.listed_rate[bar])
-    return swap(account, units, bars.nights[bar], rate)
-
-
-def hold(
-    bars: Bars,
-    signals: Signals,
-    account: Account,
-    plan: Plan,
-    bar: int,
-    side: int,
-    units: float,
-    entry_price: float,
-    balance: float,
-    equity: Floats,
-) -> tuple[int, float, float, float]:
-    """Follow a position decided at `bar` to its last bar, writing the equity on the way.
-
-    Returns that bar, the balance, the swap earned, and the exit price: NaN for a market order.
-    """
-    stop = level_from(account, bars.close[bar], -side, plan.stop)
-    target = level_from(account, bars.close[bar], side, plan.target)
-    trails = plan.trail > 0 or plan.trail_sigmas > 0
-    has_levels = trails or plan.stop > 0 or plan.target > 0
-    swaps, last = 0.0, len(bars.close) - 1
-    while True:
-        bar += 1
-        close, rate = bars.close[bar], bars.close_rate[bar]
-        price = level_reached(bars, bar, side, stop, target) if has_levels else math.nan
-        if not math.isnan(price):
-            return bar, balance, swaps, price
-        if bar == last:
-            return bar, balance, swaps, close
-        floating = price_profit(units, entry_price, close, rate)
-        equity[bar] = value = balance + floating
-        tied, against = margin(account, units, close, rate), -side * signals.vote[bar]
-        reason = exit_reason(
-            against, plan.close_threshold, value, floating, tied, plan.stop_out, plan.loss_cut
-        )
-        if reason != STAY:
-            return bar, balance, swaps, math.nan
+        if reached:
+            close_positions(runs, lanes, account, bars.listed_rate[bar], books)
+        orders = decide(runs, lanes, account, bars, signals.vote[bar], bar)
+        books.equity[bar] = runs.equity[0]
         if trails:
-            pips, sigmas = plan.trail, plan.trail_sigmas
-            mean, std = signals.mean[bar], signals.std[bar]
-            stop = trailed(account, stop, side, entry_price, close, pips, sigmas, mean, std)
-        night = swap_into(bars, account, bar + 1, units)
-        balance, swaps = balance + night, swaps + night
+            trail(runs, lanes, account, bars.close[bar], signals.mean[bar], signals.std[bar])
 
 
-def level_reached(bars: Bars, bar: int, side: int, stop: float, target: float) -> float:
-    """The price at which the stop, or else the target, fills in this bar; NaN if neither does."""
+def book_swap(runs: Any, lanes: int, account: Account, bars: Bars, bar: int) -> None:
+    nights, rate = bars.nights[bar], rate_at(account, bars.close[bar - 1], bars.listed_rate[bar])
+    for lane in range(lanes):
+        earned = swap(account, runs.units[lane], nights, rate)
+        runs.balance[lane] += earned
+        runs.swap[lane] += earned
+
+
+def size_orders(
+    runs: Any, lanes: int, account: Account, bars: Bars, signals: Signals, bar: int, price: float
+) -> None:
+    """Size the entries decided at `bar`, and have its exits fill at `price`."""
+    close, atr_rises = bars.close[bar], signals.atr_rises[bar] > 0
+    rate = rate_at(account, close, bars.listed_rate[bar])
+    step_margin = margin(account, account.units_a_step, close, rate)
+    for lane in range(lanes):
+        equity, exits = runs.equity[lane], runs.exits[lane] > 0
+        newest = outcome(runs.side[lane], runs.entry_price[lane], close)
+        losses = losing_run(runs.losing_run[lane], newest)
+        if runs.loss_window[lane] > 0:
+            pushed_in = (1.0 if newest < 0 else 0.0) - runs.oldest_lost[lane] if exits else 0.0
+            losses = runs.losers_in_window[lane] + pushed_in
+        base = base_steps(account, runs.lots[lane], runs.percent[lane], equity, step_margin)
+        units = units_for(account, base * share_kept(losses, runs.decrease_factor[lane], atr_rises))
+        covered = affordable(margin(account, units, close, rate), equity)
+        runs.entry_units[lane] = runs.entry_side[lane] * units if covered else 0.0
+        runs.exit_price[lane] = price if exits else math.nan
+
+
+def open_positions(
+    runs: Any,
+    lanes: int,
+    account: Account,
+    bars: Bars,
+    bar: int,
+    price: float,
+    at_close: bool,
+    has_levels: bool,
+) -> None:
+    close, rate = bars.close[bar - 1], rate_at(account, price, bars.listed_rate[bar])
+    nights = bars.nights[bar] if at_close else 0.0  # The broker wants these paid with the costs.
+    for lane in range(lanes):
+        side, units = runs.entry_side[lane], runs.entry_units[lane]
+        cost = fill_cost(account, units, rate)
+        if (
+            units != 0
+            and max(cost, cost - swap(account, units, nights, rate)) <= runs.balance[lane]
+        ):
+            runs.balance[lane] -= cost
+            runs.side[lane], runs.units[lane], runs.entry_price[lane] = side, units, price
+            runs.costs[lane], runs.swap[lane] = cost, 0.0
+        else:
+            runs.skipped[lane] += abs(side)
+    for lane in range(lanes if has_levels else 0):
+        side = runs.entry_side[lane]
+        if side != 0:
+            runs.stop_level[lane] = level_from(account, close, -side, runs.stop[lane])
+            runs.target_level[lane] = level_from(account, close, side, runs.target[lane])
+
+
+def find_levels(runs: Any, lanes: int, bars: Bars, bar: int, is_last: bool) -> int:
+    """Set the exit price where the stop, or else the target, is reached. Returns how many were."""
     open_, high, low = bars.open[bar], bars.high[bar], bars.low[bar]
-    worst, best = (low, high) if side > 0 else (high, low)
-    if side * worst <= side * stop:
-        return open_ if side * open_ <= side * stop else stop
-    if side * best >= side * target:
-        return open_ if side * open_ >= side * target else target
-    return math.nan
+    otherwise, reached = bars.close[bar] if is_last else math.nan, 0
+    for lane in range(lanes):
+        side, stop, target = runs.side[lane], runs.stop_level[lane], runs.target_level[lane]
+        worst, best = (low, high) if side > 0 else (high, low)
+        price = otherwise
+        if side == 0:
+            price = math.nan
+        elif stop > 0 and side * worst <= side * stop:
+            price = open_ if side * open_ <= side * stop else stop
+        elif target > 0 and side * best >= side * target:
+            price = open_ if side * open_ >= side * target else target
+        runs.exit_price[lane] = price
+        reached += price > 0
+    return reached
+
+
+def close_positions(
+    runs: Any, lanes: int, account: Account, listed_rate: float, books: Books
+) -> None:
+    """In the lanes that have an exit price."""
+    for lane in range(lanes if len(books.lost[0]) else 0):
+        if runs.exit_price[lane] > 0 and runs.loss_window[lane] > 0:
+            slide_loss_window(runs, lane, books.lost[lane])
+    for lane in range(lanes):
+        price, entry_price, units = runs.exit_price[lane], runs.entry_price[lane], runs.units[lane]
+        if price > 0:
+            rate = rate_at(account, price, listed_rate)
+            gain, cost = (
+                price_profit(units, entry_price, price, rate),
+                fill_cost(account, units, rate),
+            )
+            runs.balance[lane] = runs.balance[lane] + gain - cost
+            runs.last_profit[lane] = gain - (runs.costs[lane] + cost) + runs.swap[lane]
+            tally_trade(runs, lane, runs.last_profit[lane])
+            result = outcome(runs.side[lane], entry_price, price)
+            runs.losing_run[lane] = losing_run(runs.losing_run[lane], result)
+            runs.side[lane] = runs.units[lane] = 0.0
+    books.profits[max(int(runs.trades[0]) - 1, 0)] = runs.last_profit[0]
+
+
+def slide_loss_window(runs: Any, lane: int, lost: Floats) -> None:
+    window, trades = int(runs.loss_window[lane]), int(runs.trades[lane])
+    result = outcome(runs.side[lane], runs.entry_price[lane], runs.exit_price[lane])
+    lost[trades % window] = 1.0 if result < 0 else 0.0
+    runs.losers_in_window[lane] += lost[trades % window] - runs.oldest_lost[lane]
+    runs.oldest_lost[lane] = lost[(trades + 1) % window] if trades + 1 >= window else 0.0
+
+
+def decide(runs: Any, lanes: int, account: Account, bars: Bars, vote: float, bar: int) -> int:
+    """Record the equity at the close, and decide. Returns how many lanes have orders."""
+    close, orders = bars.close[bar], 0
+    rate = rate_at(account, close, bars.listed_rate[bar])
+    for lane in range(lanes):
+        side, units = runs.side[lane], runs.units[lane]
+        floating = price_profit(units, runs.entry_price[lane], close, rate)
+        equity = runs.balance[lane] + floating
+        tally_bar(runs, lane, equity)
+        reason = exit_reason(
+            -side * vote,
+            runs.close_threshold[lane],
+            equity,
+            floating,
+            margin(account, units, close, rate),
+            runs.stop_out[lane],
+            runs.loss_cut[lane],
+        )
+        exits = side != 0 and reason != STAY
+        enters = entry_side(vote, runs.open_threshold[lane], side) if side == 0 or exits else 0.0
+        runs.exits[lane], runs.entry_side[lane] = 1.0 if exits else 0.0, enters
+        orders += exits or enters != 0
+    return orders
+
+
+def trail(runs: Any, lanes: int, account: Account, close: float, mean: float, std: float) -> None:
+    for lane in range(lanes):
+        stop, side, entry_price = runs.stop_level[lane], runs.side[lane], runs.entry_price[lane]
+        pips, sigmas = runs.trail[lane], runs.trail_sigmas[lane]
+        runs.stop_level[lane] = trailed(
+            account, stop, side, entry_price, close, pips, sigmas, mean, std
+        )

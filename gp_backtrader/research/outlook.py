@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 import numpy as np
 import pandas as pd
@@ -55,8 +56,8 @@ def outlook(prices: pd.DataFrame, span: Span, settings: IndicatorSettings) -> Ou
     )
 
 
-def _share(part: float, whole: float) -> float:
-    return part / whole if whole else math.nan
+def _share(part: SupportsFloat, whole: SupportsFloat) -> float:
+    return float(part) / float(whole) if whole else math.nan
 
 
 def _sentence(next_bar: dict[str, float]) -> str:

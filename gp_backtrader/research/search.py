@@ -68,7 +68,7 @@ class Search:
         size = len(indices) * study.span.bars
         engine = Engine.chosen(settings.engine, settings.jobs, executor, study, size)
         self.engine = engine.name
-        rows, finished, failure = engine.scores(study, indices, progress)
+        [rows], finished, failure = engine.scores(study, indices, progress)
 
         self.partial: str | None = None
         if failure is not None:

@@ -73,9 +73,9 @@ class Study:
         warm_up = warm_up_bars(max(draft.values["past"]), max(draft.values["atr_period"]))
         span, notes = traded_span(asked, warm_up), []
         if span.first > asked.first:
+            begins, wanted = (stamp(prices.index[bar]) for bar in (span.first, asked.first))
             notes.append(
-                f"Results begin at {stamp(prices.index[span.first])}, not "
-                f"{stamp(prices.index[asked.first])}: the first {warm_up} bars warm the forecasts up."
+                f"Results begin at {begins}, not {wanted}: the first {warm_up} bars are warm-up."
             )
         study = replace(draft, span=span, warm_up=warm_up, notes=tuple(notes))
         study.listed_rates  # noqa: B018  A missing rate is an error now, not half-way through.

@@ -122,7 +122,7 @@ def _engine(study: Study, settings: SearchSettings, executor: Executor | None, s
 
 
 def _winning_value(market: Study, indices: Ints, settings: SearchSettings, engine: Engine) -> float:
-    merit, qualified = merits(engine.scores(market, indices).whole(), settings)
+    merit, qualified = merits(engine.scores(market, indices).whole()[0], settings)
     if not qualified.any():
         return math.nan
     return float(merit[qualified].max()) * objective_sign(settings.objective)

@@ -1,12 +1,13 @@
 """Walk-forward: optimise on the past, trade what follows, and move on."""
 
+from collections.abc import Iterator
 from concurrent.futures import Executor
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..ledger import Ledger, explanations, named_scores
+from ..ledger import Ledger, Stats, explanations, named_scores
 from ..prices.span import Span
 from ..settings.research import SearchSettings, WalkSettings
 from .cerebro import replay
@@ -15,6 +16,8 @@ from .run import Record
 from .search import idle_in_grid, merits, ranking
 from .sentences import walk_sentences
 from .study import Study
+
+_ROWS_AT_ONCE = 2_000_000
 
 
 def fold_spans(study: Study, settings: WalkSettings) -> list[tuple[Span, Span]]:
@@ -34,6 +37,40 @@ def fold_spans(study: Study, settings: WalkSettings) -> list[tuple[Span, Span]]:
     ]
 
 
+class Winner(NamedTuple):
+    """The top row of a training span."""
+
+    combination: int
+    stats: Stats
+    qualified: bool
+
+
+def train_winners(
+    study: Study,
+    spans: list[Span],
+    search: SearchSettings,
+    executor: Executor | None,
+    progress: Progress | None,
+) -> Iterator[Winner]:
+    """One for each span. Spans are swept together, to share their forecasts and their workers."""
+    indices = study.grid.indices(search.samples, search.seed)
+    size = len(indices) * sum(span.bars for span in spans)
+    engine = Engine.chosen(search.engine, search.jobs, executor, study, size)
+    at_once = max(_ROWS_AT_ONCE // len(indices), 1)
+    for first in range(0, len(spans), at_once):
+        folds = spans[first : first + at_once]
+
+        def advance(done: int, count: int, before: int = first, now: int = len(folds)) -> None:
+            if progress is not None:
+                progress(before * count + now * done, len(spans) * count)
+
+        covering = study.on(Span(folds[0].first, folds[-1].stop))
+        for rows in engine.scores(covering, indices, advance, folds).whole():
+            top = ranking(rows, search)[0]
+            qualified = bool(merits(rows[[top]], search)[1][0])
+            yield Winner(int(indices[top]), named_scores(rows[top]), qualified)
+
+
 class Walk(Record):
     """Making one runs the walk. Its `equity`, `trades` and `stats` are of the test spans alone.
 
@@ -50,48 +87,39 @@ class Walk(Record):
         progress: Progress | None = None,
     ) -> None:
         self.whole_study, self.search, self.settings = study, search, settings
-        spans = fold_spans(study, settings)
-        indices = study.grid.indices(search.samples, search.seed)
-        size = len(indices) * sum(train.bars for train, _ in spans)
-        engine = Engine.chosen(search.engine, search.jobs, executor, study, size)
-
-        balance, objective = study.account.cash, search.objective
-        ledgers: list[Ledger] = []
-        folds: list[dict[str, Any]] = []
-        paces = []
-        for train, test in spans:
-            rows = engine.scores(study.on(train), indices).whole()
-            top = ranking(rows, search)[0]
-            trained = named_scores(rows[top])
-            ledger = replay(study.on(test, balance).row(int(indices[top])))
+        spans, times = fold_spans(study, settings), study.prices.index
+        winners = train_winners(study, [train for train, _ in spans], search, executor, progress)
+        balance = study.account.cash
+        ledgers, folds, paces = [], [], []
+        for (train, test), winner in zip(spans, winners, strict=True):
+            ledger = replay(study.on(test, balance).row(winner.combination))
             ledgers.append(ledger)
             folds.append(
                 {
-                    "start": study.prices.index[test.first],
-                    "end": study.prices.index[test.stop - 1],
-                    **study.grid.combination(int(indices[top])),
-                    "in_sample": trained[objective],
-                    "out_of_sample": ledger.stats[objective],
+                    "start": times[test.first],
+                    "end": times[test.stop - 1],
+                    **study.grid.combination(winner.combination),
+                    "in_sample": winner.stats[search.objective],
+                    "out_of_sample": ledger.stats[search.objective],
                     "cash": balance,
                     "return_pct": ledger.stats["return_pct"],
                     "trades": ledger.stats["trades"],
-                    "train_start": study.prices.index[train.first],
-                    "train_end": study.prices.index[train.stop - 1],
-                    "qualified": bool(merits(rows[[top]], search)[1][0]),
+                    "train_start": times[train.first],
+                    "train_end": times[train.stop - 1],
+                    "qualified": winner.qualified,
                 }
             )
-            pace = max(trained["final_equity"] / study.account.cash, 0) ** (1 / (train.bars - 1))
-            paces += [np.ones(1), np.full(test.bars - 1, pace)]
+            growth = max(winner.stats["final_equity"] / study.account.cash, 0)
+            paces += [np.ones(1), np.full(test.bars - 1, growth ** (1 / (train.bars - 1)))]
             balance = ledger.stats["final_equity"]
-            if progress is not None:
-                progress(len(folds), len(spans))
             if ledger.stats["ruined"]:
                 break
 
         super().__init__(study.on(Span(spans[0][1].first, test.stop)), Ledger.joined(ledgers))
         self.folds = pd.DataFrame(folds)
-        growth = np.concatenate(paces).cumprod()
-        self.promise = pd.Series(study.account.cash * growth, self.equity.index, name="promise")
+        with np.errstate(over="ignore"):  # Hundreds of lucky folds can promise more than a float.
+            promised = study.account.cash * np.concatenate(paces).cumprod()
+        self.promise = pd.Series(promised, self.equity.index, name="promise")
 
     @property
     def sentences(self) -> tuple[str, ...]:

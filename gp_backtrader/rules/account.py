@@ -32,13 +32,14 @@ class Account(NamedTuple):
     @classmethod
     def of(cls, symbol: str, settings: AccountSettings) -> "Account":
         pair, step = as_pair(symbol), settings.lot_step
+        as_they_are = {name: float(value) for name, value in settings if name in cls._fields}
         return cls(
-            pair is not None and settings.account_currency == pair.base,
-            *(float(getattr(settings, name)) for name in cls._fields[1:-4]),
+            in_base_currency=pair is not None and settings.account_currency == pair.base,
             ticks_a_unit=_tidy(10 / settings.pip),
             units_a_step=_tidy(step * settings.contract_size),
             fewest_steps=float(round(settings.lot_min / step)),
             most_steps=float(round(settings.lot_max / step)) if settings.lot_max else math.inf,
+            **as_they_are,
         )
 
 

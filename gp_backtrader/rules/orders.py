@@ -16,10 +16,10 @@ EXIT_REASONS = {STOP_OUT: "stop_out", LOSS_CUT: "loss_cut", VOTE: "vote"}
 RANGELESS_BARS = 10
 
 
-def entry_side(vote: float, open_threshold: float, side_closed: int) -> int:
+def entry_side(vote: float, open_threshold: float, side_closed: float) -> float:
     """The side that the vote opens, which is never the one being closed."""
-    side = 1 if vote > 0 else -1
-    return side if abs(vote) >= open_threshold and side != side_closed else 0
+    side = 1.0 if vote > 0 else -1.0
+    return side if abs(vote) >= open_threshold and side != side_closed else 0.0
 
 
 def exit_reason(
@@ -44,7 +44,7 @@ def to_tick(account: Account, price: float) -> float:
     return float(np.floor(price * account.ticks_a_unit + 0.500001)) / account.ticks_a_unit
 
 
-def level_from(account: Account, close: float, direction: int, pips: float) -> float:
+def level_from(account: Account, close: float, direction: float, pips: float) -> float:
     """The level `pips` above (1) or below (-1) the close."""
     return to_tick(account, close + direction * pips * account.pip) if pips > 0 else math.nan
 
@@ -52,7 +52,7 @@ def level_from(account: Account, close: float, direction: int, pips: float) -> f
 def trailed(
     account: Account,
     stop: float,
-    side: int,
+    side: float,
     entry_price: float,
     close: float,
     pips: float,
@@ -67,7 +67,9 @@ def trailed(
     return tightened(stop, by_band, side, entry_price, close)
 
 
-def tightened(stop: float, candidate: float, side: int, entry_price: float, close: float) -> float:
+def tightened(
+    stop: float, candidate: float, side: float, entry_price: float, close: float
+) -> float:
     """The candidate, if it lies between the close and the stop (or, with none, the entry)."""
     behind = entry_price if math.isnan(stop) else stop
     return candidate if side * behind < side * candidate < side * close else stop

@@ -1,8 +1,12 @@
-"""The statistics that rank a run."""
+"""The statistics that rank a run, tallied as it goes.
+
+A tally has a sequence for each name in TALLY, with a place, or lane, for each run. It starts at 0.
+"""
 
 import math
-
-from ..arrays import Floats
+from collections.abc import Iterable
+from types import SimpleNamespace
+from typing import Any
 
 SCORES = (
     "final_equity",
@@ -17,6 +21,10 @@ SCORES = (
     "skipped_entries",
     "ruined",
 )
+TALLY = (
+    *("equity", "peak", "drawdown", "drawdown_share", "returns", "squared_returns"),
+    *("trades", "wins", "gross_profit", "gross_loss", "skipped"),
+)
 
 
 def ratio(gain: float, risk: float) -> float:
@@ -26,52 +34,55 @@ def ratio(gain: float, risk: float) -> float:
     return math.inf if gain > 0 else math.nan
 
 
-def sharpe_ratio(equity: Floats, years: float) -> float:
-    """The mean over the sample deviation of the bar returns, scaled to a year."""
-    count = len(equity) - 1
-    total = squares = 0.0
-    for bar in range(count):
-        change = equity[bar + 1] / equity[bar] - 1
-        total += change
-        squares += change * change
+def tally_bar(tally: Any, lane: int, equity: float) -> None:
+    previous, peak = tally.equity[lane], max(tally.peak[lane], equity)
+    change = equity / previous - 1 if previous > 0 else 0.0
+    tally.equity[lane], tally.peak[lane] = equity, peak
+    tally.returns[lane] += change
+    tally.squared_returns[lane] += change * change
+    tally.drawdown[lane] = max(tally.drawdown[lane], peak - equity)
+    tally.drawdown_share[lane] = max(tally.drawdown_share[lane], (peak - equity) / peak)
+
+
+def tally_trade(tally: Any, lane: int, profit: float) -> None:
+    tally.trades[lane] += 1
+    tally.wins[lane] += 1.0 if profit > 0 else 0.0
+    tally.gross_profit[lane] += max(profit, 0.0)
+    tally.gross_loss[lane] -= min(profit, 0.0)
+
+
+def sharpe_ratio(total: float, squares: float, count: int, years: float) -> float:
+    """The mean over the sample deviation of `count` bar returns, scaled to a year."""
     variance = (squares - total * total / count) / (count - 1) if count > 1 else 0.0
     if variance <= 1e-12 * squares / max(count, 1):  # Equal returns, but for rounding.
         return math.nan
     return total / count * math.sqrt(count / years / variance)
 
 
-def drawdowns(equity: Floats) -> tuple[float, float, bool]:
-    """The deepest fall from a peak in money, the deepest in percent, and whether it was ruin."""
-    peak = equity[0]
-    money, share = 0.0, 0.0
-    for bar in range(len(equity)):
-        peak = max(peak, equity[bar])
-        fall = peak - equity[bar]
-        money, share = max(money, fall), max(share, fall / peak)
-    return money, 100 * share, share >= 1
-
-
-def score(
-    equity: Floats, profits: Floats, skipped_entries: int, cash: float, years: float
-) -> tuple[float, ...]:
-    """The SCORES of an equity curve that spans `years`, and of its trades' net profits."""
-    gross_profit = gross_loss = wins = 0.0
-    for trade in range(len(profits)):
-        gross_profit += max(profits[trade], 0.0)
-        gross_loss -= min(profits[trade], 0.0)
-        wins += profits[trade] > 0
-    net_profit = equity[-1] - cash
-    drawdown, drawdown_pct, ruined = drawdowns(equity)
+def scores(tally: Any, lane: int, cash: float, bars: int, years: float) -> tuple[float, ...]:
+    """The SCORES of a run whose `bars` span `years`."""
+    net_profit, ruined = tally.equity[lane] - cash, tally.drawdown_share[lane] >= 1
+    sharpe = sharpe_ratio(tally.returns[lane], tally.squared_returns[lane], bars - 1, years)
     return (
-        equity[-1],
+        tally.equity[lane],
         net_profit,
         100 * net_profit / cash,
-        drawdown_pct,
-        math.nan if ruined else sharpe_ratio(equity, years),
-        math.nan if ruined else ratio(gross_profit, gross_loss),
-        math.nan if ruined else ratio(net_profit, drawdown),
-        ratio(100 * wins, len(profits)),
-        float(len(profits)),
-        float(skipped_entries),
+        100 * tally.drawdown_share[lane],
+        math.nan if ruined else sharpe,
+        math.nan if ruined else ratio(tally.gross_profit[lane], tally.gross_loss[lane]),
+        math.nan if ruined else ratio(net_profit, tally.drawdown[lane]),
+        ratio(100 * tally.wins[lane], tally.trades[lane]),
+        tally.trades[lane],
+        tally.skipped[lane],
         1.0 if ruined else 0.0,
     )
+
+
+def tally_of(equity: Iterable[float], profits: Iterable[float], skipped: int) -> Any:
+    """The tally, in lane 0, of a finished run."""
+    tally = SimpleNamespace(**{name: [0.0] for name in TALLY} | {"skipped": [skipped]})
+    for value in equity:
+        tally_bar(tally, 0, value)
+    for profit in profits:
+        tally_trade(tally, 0, profit)
+    return tally

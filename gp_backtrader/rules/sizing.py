@@ -8,15 +8,15 @@ _STEP_TOLERANCE = 1e-9
 _SAME_PRICE = 1e-12
 
 
-def outcome(side: int, entry_price: float, exit_price: float) -> int:
+def outcome(side: float, entry_price: float, exit_price: float) -> float:
     """1 for a win, -1 for a loss, 0 for neither, by the price's move alone."""
     move, noise = side * (exit_price - entry_price), _SAME_PRICE * entry_price
-    return int(move > noise) - int(move < -noise)
+    return 1.0 if move > noise else -1.0 if move < -noise else 0.0
 
 
-def losing_run(run: int, outcome: int) -> int:
+def losing_run(run: float, outcome: float) -> float:
     """The run of losses after one more trade: a win ends it, and a zero is passed over."""
-    return 0 if outcome > 0 else run - outcome
+    return 0.0 if outcome > 0 else run - outcome
 
 
 def base_steps(
@@ -28,7 +28,7 @@ def base_steps(
     return float(np.floor(equity * (percent / (100 * step_margin)) + _STEP_TOLERANCE))
 
 
-def share_kept(losses: int, decrease_factor: float, atr_rises: bool) -> float:
+def share_kept(losses: float, decrease_factor: float, atr_rises: bool) -> float:
     """What is left of the base lot: it loses a share for each loss if ATR is forecast to rise."""
     return 1 - losses / decrease_factor if decrease_factor > 0 and atr_rises else 1.0
 

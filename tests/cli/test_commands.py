@@ -181,7 +181,7 @@ def test_a_metatrader_export_of_four_hour_bars(cli):
 
     flags = "--kernel rbf --vote levels --lots 0.1 --swap-long 1 --start 2022 --end 2022 --out o"
     [run] = cli(f"run --data EURUSD_H4.csv {flags} --json").json["runs"]
-    # From Monday 3 January to Friday 30 December: 51 weeks, and six nights of the last. A pip is $1.
+    # From Monday 3 January to Friday 30 December: 51 weeks and six nights, at $1 a night.
     assert run["stats"]["swap_earned"] == pytest.approx(51 * 7 + 6)
     returns = pd.read_csv("o/equity.csv")["rbf"].pct_change().dropna()
     a_year = len(returns) / ((361 + 20 / 24) / 365.25)

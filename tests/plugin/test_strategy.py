@@ -146,7 +146,7 @@ cerebro.addstrategy(gp.GPVoteStrategy, stop=100)
 cerebro.addindicator(gp.GPBands)
 cerebro.run()
 [[figure]] = cerebro.plot(iplot=False)
-print([text.get_text() for axes in figure.axes if axes.get_legend() for text in axes.get_legend().texts])
+print([text.get_text() for text in figure.findobj(matplotlib.text.Text)])
 """
 
 

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unittest.mock import ANY
 
 import pandas as pd
 import pytest
@@ -169,10 +170,10 @@ def test_text_lines_are_counted(read):
 )
 def test_symbol_and_source_come_from_the_name(read, name, symbol):
     known = {"symbol": symbol} if symbol else {}
-    assert read(PLAIN, name).attrs == {"source": name, "notes": [], **known}
+    assert read(PLAIN, name).attrs == {"source": name, "notes": [], "origin": ANY, **known}
 
 
 def test_the_sample_file_needs_no_repair():
     prices = read_prices(Path(__file__).parents[2] / "data" / "sample_GBPJPY_H4.csv")
     assert len(prices) == 420
-    assert prices.attrs == {"source": "sample_GBPJPY_H4.csv", "symbol": "GBPJPY", "notes": []}
+    assert (prices.attrs["symbol"], prices.attrs["notes"]) == ("GBPJPY", [])

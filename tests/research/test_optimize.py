@@ -69,7 +69,7 @@ def test_the_table_depends_on_neither_jobs_nor_the_executor():
     "objective", ["sharpe", "net_profit", "profit_factor", "recovery_factor", "max_drawdown_pct"]
 )
 def test_ranking(objective):
-    grid = {"open_threshold": range(1, 40, 3), "percent": [5, 100], "constant": [3, 1, 2]}
+    grid = {"open_threshold": range(1, 100, 4), "percent": [5, 100], "constant": [3, 1, 2]}
     fixed = {"vote": "probability", "leverage": 400, "stop_out": 0, "loss_cut": 0, "min_trades": 8}
     table = gp.optimize(PRICES, grid, objective=objective, **fixed).table
     may_win = (table["trades"] >= 8) & ~table["ruined"] & table[objective].notna()

@@ -9,7 +9,7 @@ import pytest
 
 import gp_backtrader as gp
 from gp_backtrader.ledger import named_scores
-from gp_backtrader.research.loop import Signals
+from gp_backtrader.research.lanes import Signals
 from gp_backtrader.research.simulator import Simulator
 from gp_backtrader.rules.account import Account, nights_before
 from gp_backtrader.rules.orders import to_tick

@@ -57,7 +57,7 @@ class Fragile(gp.GPVoteStrategy):
     params = (("number", 0), ("fate", None))
 
     def start(self):
-        if self.p.number == 30:
+        if self.p.number == 50:
             if self.p.fate == "dies":
                 os._exit(1)
             raise {"interrupted": KeyboardInterrupt, "fails": ZeroDivisionError}[self.p.fate]
@@ -72,16 +72,16 @@ class Fragile(gp.GPVoteStrategy):
     ],
 )
 def test_finished_rows_are_kept(fate, jobs, cause):
-    with pytest.warns(RuntimeWarning, match=f"The table is partial: .* of 40 .*{cause}"):
-        sweep = gp.optimize(PRICES, {"number": range(40)}, strategy=Fragile, fate=fate, jobs=jobs)
-    assert 0 < len(sweep.table) < 40 and sweep.notes[0] == sweep.partial
+    with pytest.warns(RuntimeWarning, match=f"The table is partial: .* of 60 .*{cause}"):
+        sweep = gp.optimize(PRICES, {"number": range(60)}, strategy=Fragile, fate=fate, jobs=jobs)
+    assert 0 < len(sweep.table) < 60 and sweep.notes[0] == sweep.partial
     assert set(sweep.table["final_equity"]) == {gp.backtest(PRICES).stats["final_equity"]}
     assert multiprocessing.active_children() == []
 
 
 def test_a_failure_before_any_row_is_raised():
     with pytest.raises(ZeroDivisionError):
-        gp.optimize(PRICES, {"number": [30]}, strategy=Fragile, fate="fails")
+        gp.optimize(PRICES, {"number": [50]}, strategy=Fragile, fate="fails")
 
 
 def test_a_real_dask_cluster(tmp_path, capsys):
