@@ -51,7 +51,8 @@ class Request:
             prices = bundled_prices(symbol)
         elif kind == "yahoo":
             # All earlier days too, for the table of years; Yahoo keeps few shorter bars.
-            prices = self._download(symbol, dates["start"] if intraday else None, dates["end"])
+            wanted = dates["start"] if intraday else None, dates["end"]
+            prices = self._download(symbol, *options.get("dates", wanted))
         else:
             prices = _read(data, **self._among("dayfirst", "repair"))
         symbol = (symbol if kind == "file" else "") or prices.attrs.get("symbol", symbol)

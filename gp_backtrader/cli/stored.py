@@ -23,6 +23,7 @@ class Origin(BaseModel):
     interval: str | None = None
     dayfirst: bool | None = None
     repair: bool | None = None
+    dates: tuple[str | None, str | None] | None = None  # Those of a download, to find it cached.
 
 
 class StoredData(BaseModel):
@@ -73,6 +74,8 @@ class StoredRun(BaseModel):
                 flags |= group.among(self.search)
         if "data" not in given:
             flags |= dict(_origin_of(self.data, "data"))
+        if "start" in given or "end" in given:
+            flags.pop("dates", None)
         if self.conversion is not None and "conversion" not in given:
             flags["conversion"] = _origin_of(self.conversion, "conversion").data
         return {name: value for name, value in flags.items() if value is not None}

@@ -70,7 +70,13 @@ def download_prices(
         )
     source = f"Yahoo Finance, {ticker}, {interval}"
     prices.attrs = {"symbol": _symbol(ticker), "source": source, "notes": notes}
-    prices.attrs["origin"] = {"data": "yahoo", "interval": interval, "repair": repair}
+    dates = [None if time is None else str(time) for time in (first, last)]
+    prices.attrs["origin"] = {
+        "data": "yahoo",
+        "interval": interval,
+        "repair": repair,
+        "dates": dates,
+    }
     return checked_prices(prices)
 
 

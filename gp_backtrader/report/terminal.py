@@ -78,13 +78,13 @@ def notes_of(runs: Sequence[Run]) -> list[str]:
 
 
 def sweep_view(search: Search) -> View:
-    top, objective = search.table.head(TOP_ROWS), search.settings.objective
+    ranks, objective = search.distinct_ranks[:TOP_ROWS].tolist(), search.settings.objective
     stats = list(dict.fromkeys([objective, "return_pct", "max_drawdown_pct", "sharpe", "trades"]))
     rows = [
         [*map(setting_text, search.combination(rank).values()), *_texts(row, stats)]
-        for rank, row in enumerate(top.to_dict("records"))
+        for rank, row in zip(ranks, search.table.iloc[ranks].to_dict("records"), strict=True)
     ]
-    title = f"The best {len(top)} of {len(search.table):,} combinations by {objective}, in sample"
+    title = f"The best distinct results of {len(search.table):,} combinations, by {objective}"
     return [
         *_opening(search.study),
         line(title, "bold"),
@@ -181,7 +181,9 @@ def _years_table(runs: Sequence[Run]) -> Table:
 
 
 def _texts(stats: Mapping[Any, Any], names: Iterable[str]) -> list[str]:
-    return [stat_text(name, stats[name]) for name in names]
+    """A ruined account's return is marked, since it could not have traded on to earn it."""
+    marks = {"return_pct": "ruined, " if stats["ruined"] else ""}
+    return [marks.get(name, "") + stat_text(name, stats[name]) for name in names]
 
 
 def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:

@@ -140,6 +140,6 @@ def walk_sentences(walk: Record, folds: pd.DataFrame, promised: float) -> tuple[
         conclusion = "A gain within chance"
     return (
         f"{conclusion}: out of sample, {cash:,.0f} became {stats['final_equity']:,.0f}, where the "
-        f"pace of the training spans promised {promised:,.0f}.",
+        f"pace of the training spans promised {promised:{',.0f' if promised < 1e12 else '.1e'}}.",
         f"{(folds['return_pct'] > 0).sum()} of {count} fold{'s' * (count != 1)} made money.",
     )

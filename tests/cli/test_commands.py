@@ -13,6 +13,7 @@ import pytest
 import gp_backtrader as gp
 from gp_backtrader.cli.flags import parse_values
 from tests.markets import ROOT, SHARED, YEAR_2023, frame, needs_shared, random_walk
+from tests.prices.yahoo_stand_in import yahoo  # noqa: F401
 
 
 def test_the_main_job(tmp_path, gbpjpy):
@@ -104,7 +105,9 @@ def test_notes_and_the_verdict_are_printed(cli):
 
 def test_optimize_ends_with_its_verdict(cli):
     out = cli("optimize --past 10:30:10 --learn false,true --heatmap learn,past --out o").out
-    assert out.index("The best 6 of 6") < out.index("Verdict. ") < out.index("outside those dates")
+    assert (
+        out.index("of 6 combinations") < out.index("Verdict. ") < out.index("outside those dates")
+    )
     assert len(pd.read_csv("o/table.csv")) == 6 and Path("o/heatmap.png").exists()
     assert cli("optimize --past 10,20 --shuffles 0 --json").json["verdict"] is None
 
@@ -218,3 +221,15 @@ def test_run_works_on_every_real_export(cli, monkeypatch):
         summary = cli("run --kernel matern --json --data", SHARED / "prices" / name, *symbol).json
         assert (summary["symbol"], summary["bars"]) == (case["symbol"], case["rows"] - 34)
         assert summary["runs"][0]["stats"]["trades"] > 0
+
+
+def test_yahoo_brings_its_warm_up_and_reruns_offline(cli, yahoo):  # noqa: F811
+    first = cli("run --data yahoo --past 20,60 --json --out a").json
+    assert (first["start"][:7], first["end"][:7]) == ("2023-01", "2023-12")
+    assert not any("Results begin" in note for run in first["runs"] for note in run["notes"])
+    assert any("from the next open" in repair for repair in first["repairs"])
+    yahoo.requests.clear()
+    for again in ("--data yahoo --past 20,60", "--settings a/run.json"):
+        assert cli(f"run --json {again}").json["runs"] == first["runs"]
+    assert yahoo.requests == []
+    assert "unknown ticker" in cli("run --data yahoo --symbol NOSUCH").err
