@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 from .report import folder as files
 from .report import terminal
 from .report.progress import progress_bar
+from .research.judge import judge
 from .research.run import Run
 from .research.search import Search
-from .research.verdict import Verdict, judge
+from .research.verdict import Verdict
 from .research.walk import Walk
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Result(Run):
     _verdicts: tuple[Verdict, ...] = ()
 
     def verdict(self, shuffles: int | None = None, seed: int = 0, progress: bool = True) -> Verdict:
-        """Is it luck? As `Sweep.verdict`, for this one set of settings."""
+        """Is it luck? As `Sweep.verdict`, for these settings or the search that they won."""
         with progress_bar("Shuffles", progress) as advance:
             self._verdicts = (judge(self, shuffles, seed, progress=advance),)
         return self._verdicts[0]

@@ -13,6 +13,7 @@ from .stored import StoredRun
 
 _SETTINGS = StrategySettings.defaults() | AccountSettings.defaults()
 _ARTICLES_YEAR = {"start": "2023-01-01", "end": "2023-12-31"}
+_MARKET = ("data", "symbol", "start", "end")
 _SOURCES_OF = {"interval": "yahoo", "refresh": "yahoo", "dayfirst": "file", "repair": "yahoo file"}
 
 
@@ -26,6 +27,8 @@ class Request:
         given |= {name: parse_values(name, given[name]) for name in given if name in _SETTINGS}
         self._stored = StoredRun.read(Path(given["settings"])) if "settings" in given else None
         if self._stored is not None:
+            if command == "run" and self._stored.grid and given.keys().isdisjoint(_MARKET):
+                self._warn_of_hindsight(given)
             given = self._stored.flags(command, given) | given
         self.options = {name: value for name, value in given.items() if name not in _SETTINGS}
         settings = {name: value for name, value in given.items() if name in _SETTINGS}
@@ -65,6 +68,15 @@ class Request:
         if self._stored is not None:
             self._compare_with_stored(self._stored, prices, conversion)
         return {"prices": prices, "symbol": symbol, "conversion": conversion, **dates}
+
+    def _warn_of_hindsight(self, given: dict[str, Any]) -> None:
+        won = "settings won a sweep of these very bars"
+        if "verdict" in given or "shuffles" in given:
+            raise ValueError(
+                f"these {won}, so only optimize --settings can test them for luck there; "
+                "or give other dates or prices"
+            )
+        self.notes.append(f"These {won}, so hindsight flatters the result.")
 
     def _among(self, *names: str) -> dict[str, Any]:
         return {name: self.options[name] for name in names if name in self.options}

@@ -13,7 +13,7 @@ from ..rules.account import Account
 from ..rules.sizing import affordable
 from ..settings.account import AccountSettings
 from ..symbols import as_pair
-from .fill import Fill, current_fill, left_after, waiting_market_orders
+from .fill import Fill, current_fill, left_after, valuing_one_position, waiting_market_orders
 
 _ACCOUNT_PARAMS = [name for name in AccountSettings.model_fields if name != "cash"]
 
@@ -70,7 +70,9 @@ class ForexCommInfo(bt.CommInfoBase):
         return math.inf  # So the broker takes nothing from the balance to open a position.
 
     def getvaluesize(self, size: float, price: float) -> float:
-        return abs(size) * price * self.rate(price) if size else 0.0
+        """Positive for a short too, which keeps it out of the cash, unless it is asked for."""
+        units = size if size < 0 and valuing_one_position() else abs(size)
+        return units * price * self.rate(price) if size else 0.0
 
     def getsize(self, price: float, cash: float) -> int:
         return int(cash / self.getvaluesize(1, price))

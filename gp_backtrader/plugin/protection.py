@@ -5,14 +5,17 @@ from typing import Any
 
 import backtrader as bt
 
+from .fill import waiting_market_orders
+
 
 class Protection:
     """Two orders, of which one cancels the other. A level that is NaN has none."""
 
     def __init__(self, strategy: Any, entry: Any, units: float, stop: float, target: float) -> None:
         self._strategy, self._entry, self._data = strategy, entry, entry.p.data
-        self._units, self.stop, self._target = units, stop, target
-        self._stop_order: Any = None
+        self._position = strategy.broker.getposition(self._data)
+        self._side, self._units = math.copysign(1, units), abs(units)
+        self.stop, self._target = stop, target
         self._orders: list[Any] = []
         self._place()
 
@@ -21,11 +24,19 @@ class Protection:
             return
         self.stop = level
         if self._stop_order is None:
-            self.cancel()  # The target is made anew: the older order wins a bar that reaches both.
-            self._place()
+            self._place()  # The target too, since the older order wins a bar that reaches both.
         else:
             self._stop_order.created.price = level
             self._set_at = self._data.datetime[0]
+
+    def follow_position(self) -> None:
+        """Cover just what will be held at the next open, whatever a subclass has ordered."""
+        if self._orders and self._entry.status != bt.Order.Accepted:
+            waiting = waiting_market_orders(self._strategy.broker, self._data)
+            coming = self._position.size + sum(order.executed.remsize for order in waiting)
+            if (units := max(self._side * coming, 0)) != self._units:
+                self._units = units
+                self._place()
 
     def cancel(self) -> None:
         for order in self._orders:
@@ -33,22 +44,21 @@ class Protection:
                 self._strategy.cancel(order)
 
     def _place(self) -> None:
+        self.cancel()
         self._set_at = self._data.datetime[0]
-        self._stop_order = self._order(bt.Order.Stop, self.stop, None)
+        self._stop_order: Any = self._order(bt.Order.Stop, self.stop, None)
         target_order = self._order(bt.Order.Limit, self._target, self._stop_order)
         self._orders = [order for order in (self._stop_order, target_order) if order is not None]
 
     def _order(self, kind: int, level: float, sibling: Any) -> Any:
-        if not level > 0:  # No price gets there, and backtrader reads 0 as "at the close".
+        if not (self._units and level > 0):  # backtrader would read 0 as "at the close".
             return None
-        submit = self._strategy.sell if self._entry.isbuy() else self._strategy.buy
-        order = submit(
-            size=self._units, price=level, exectype=kind, oco=sibling, _checksubmit=False
-        )
+        send = self._strategy.sell if self._side > 0 else self._strategy.buy
+        order = send(size=self._units, price=level, exectype=kind, oco=sibling, _checksubmit=False)
         order.active = self._is_live
         return order
 
     def _is_live(self) -> bool:
         """From the entry's own bar on, but not when another feed makes the broker revisit a bar."""
-        entered = self._entry.status == bt.Order.Completed
-        return bool(entered and self._data.datetime[0] > self._set_at)
+        held = self._side * self._position.size >= self._units
+        return bool(held and self._data.datetime[0] > self._set_at)

@@ -25,6 +25,8 @@ class GPStats(bt.Analyzer):
     ledger: Ledger
 
     def start(self) -> None:
+        if len(self.strategy.cerebro.runningstrats) > 1:
+            raise ValueError("GPStats reads the account, so give each strategy its own Cerebro")
         self._recorder = _Recorder(self.strategy)
 
     def notify_order(self, order: Any) -> None:
@@ -69,7 +71,7 @@ class _Recorder:
         self._waits = isinstance(strategy, GPVoteStrategy)
         self._clock = (strategy.data if self._waits else strategy).datetime
         self._times, self._values, self._in_market = array("d"), array("d"), bytearray()
-        self._bar = 0
+        self._bar, self._fund_shares = 0, self._broker.fundshares
         self._left_within_bar = self.has_traded = False
 
     def note_fill(self, order: Any) -> None:
@@ -96,6 +98,8 @@ class _Recorder:
     def ledger(self) -> Ledger:
         if not self._times:
             raise ValueError("too few bars: the run ended before the strategy had warmed up")
+        if self._broker.fundshares != self._fund_shares:
+            raise ValueError("GPStats would count cash added during the run as profit; drop one")
         log = self._log
         log.update()
         endings = [self._closed_now(trade) for trade in log.open.values()]

@@ -15,7 +15,9 @@ from ..settings.strategy import (
     warm_up_bars,
 )
 from . import clock
+from .close_fills import CloseFills
 from .comminfo import account_of, can_hold, margin_of
+from .fill import waiting_market_orders
 from .indicators import GPForecast
 from .params import settings_of
 from .protection import Protection
@@ -35,6 +37,10 @@ class GPVoteStrategy(bt.Strategy):
     params = (("start", None), *StrategySettings.defaults().items())
 
     def __init__(self, **unknown: Any) -> None:
+        if any(isinstance(other, GPVoteStrategy) for other in self.cerebro.runningstrats):
+            raise ValueError(
+                "two GPVoteStrategy in one Cerebro would share a position; use optstrategy"
+            )
         self.settings = settings_of(self.p, StrategySettings, unknown)
         self.forecast = GPForecast(self.data, **IndicatorSettings.among(dict(self.settings)))
         super().setsizer(GPSizer(**SizerSettings.among(dict(self.settings))))
@@ -53,7 +59,7 @@ class GPVoteStrategy(bt.Strategy):
         self._votes = self.forecast.lines.vote
         self._log = TradeLog.of(self)
         self._protection: Protection | None = None
-        self._users_coc = self.broker.p.coc
+        self._close_fills = CloseFills(self.broker, self.data)
 
     def vote(self) -> float:
         """This bar's vote, from -100 (short) to 100 (long)."""
@@ -83,7 +89,6 @@ class GPVoteStrategy(bt.Strategy):
     sizer = property(bt.Strategy.getsizer, setsizer)
 
     def next(self) -> None:
-        self.broker.set_coc(self._users_coc)
         now = self.data.datetime[0]
         if now == self._decided_at or not self.is_trading():  # Another feed can repeat a bar.
             return
@@ -93,6 +98,8 @@ class GPVoteStrategy(bt.Strategy):
             raise ValueError(
                 f"the bar at {self.data.num2date()} has a NaN or non-positive price; drop it"
             )
+        if waiting_market_orders(self.broker, self.data):  # A subclass's, or one not yet filled.
+            return
 
         position, side, reason = self.broker.getposition(self.data), 0, orders.STAY
         if position.size:
@@ -111,8 +118,15 @@ class GPVoteStrategy(bt.Strategy):
                 position.size, units, close, vote=vote, reason=orders.EXIT_REASONS.get(reason)
             )
 
+    def clear(self) -> None:
+        """backtrader calls this after every `next`, a subclass's too."""
+        super().clear()
+        if self._protection is not None:
+            self._protection.follow_position()
+        self._close_fills.prepare()
+
     def stop(self) -> None:
-        self.broker.set_coc(self._users_coc)
+        self._close_fills.switch(False)
         if len(self.data) <= self._warm_up:
             raise too_few_bars(len(self.data), self._warm_up)
         if not self.is_trading():
@@ -152,10 +166,7 @@ class GPVoteStrategy(bt.Strategy):
         return units if side > 0 else -units
 
     def _replace(self, held: float, units: float, close: float, **info: Any) -> None:
-        """Close what is `held` and open `units`: at this close if the prices are close-only."""
-        bars = min(orders.RANGELESS_BARS, len(self.data))
-        if self.data.high.get(size=bars) == self.data.low.get(size=bars):
-            self.broker.set_coc(True)  # Until the next bar.
+        """Close what is `held`, and open `units`."""
         # Orders take most of a run's time, so a reversal is one, unless its sum would be inexact.
         for size in [-held, units] if held % 1 or units % 1 else [units - held]:
             if size:
@@ -166,6 +177,6 @@ class GPVoteStrategy(bt.Strategy):
             side, settings = math.copysign(1, units), self.settings
             stop = orders.level_from(self._account, close, -side, settings.stop)
             target = orders.level_from(self._account, close, side, settings.target)
-            self._protection = Protection(self, order, abs(units), stop, target)
+            self._protection = Protection(self, order, units, stop, target)
         if len(self._orders) > _ORDERS_KEPT:
             self._log.drop_orders()

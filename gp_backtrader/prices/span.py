@@ -63,6 +63,6 @@ def traded_span(asked: Span, warm_up: int) -> Span:
 
 def too_few_bars(bars: int, warm_up: int) -> ValueError:
     return ValueError(
-        f"too few bars: {warm_up + 2} are needed ({warm_up} to warm up, which is past + "
-        f"atr_period, and 2 to trade), and there are {bars}; give more bars or lower past"
+        f"too few bars: {warm_up + 2} are needed ({warm_up} to warm up and 2 to trade), and "
+        f"there are {bars}; give more bars, or shorten the warm-up with past and atr_period"
     )

@@ -1,13 +1,15 @@
 """Running a study in backtrader."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import backtrader as bt
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..ledger import Ledger
+from ..ledger import SCORE_TYPES, Ledger
 from ..plugin.comminfo import ForexCommInfo
 from ..plugin.feed import PriceFeed
 from ..plugin.stats import GPStats
@@ -15,13 +17,57 @@ from ..prices.span import Span
 from ..rules.score import SCORES
 from .study import Study
 
+_MOST_TRIALS = 100  # Of an axis's values, in looking for its longest warm-up.
+# The row of a combination for which a subclass raised StrategySkipError.
+_SKIPPED = {name: math.nan if kind is float else 0 for name, kind in SCORE_TYPES.items()}
+
+
+class LateStartError(ValueError):
+    """A subclass's indicators are not ready at the first bar. Its argument is their warm-up."""
+
+    def __str__(self) -> str:
+        return f"the strategy's indicators need {self.args[0]} bars first; choose a later start"
+
+
+class _OnTime(bt.Analyzer):  # type: ignore[misc]
+    """backtrader would start late without a word, and rows would then cover different bars."""
+
+    params = (("first", 0),)
+
+    def start(self) -> None:
+        if (warm_up := self.strategy._minperiod - 1) > self.p.first:
+            raise LateStartError(warm_up)
+
 
 def replay(study: Study) -> Ledger:
     """The study's fixed settings, with real orders on the stock broker."""
     cerebro = _cerebro(study.trimmed())
     cerebro.addstrategy(study.strategy, start=study.times[0], **study.given)
-    ledger: Ledger = cerebro.run()[0].analyzers.gpstats.ledger
-    return ledger
+    for strategy in cerebro.run():
+        ledger: Ledger = strategy.analyzers.gpstats.ledger
+        return ledger
+    raise ValueError("the strategy raised StrategySkipError for these settings; choose others")
+
+
+def warmed_up(study: Study) -> Study:
+    """The study, allowing for the longest warm-up that a subclass's own indicators need."""
+    if not study.has_own_strategy:
+        return study
+    longest = {name: values[-1] for name, values in study.grid.axes.items()}
+    for name, values in study.grid.axes.items():
+        trials = [*values[:_MOST_TRIALS], values[-1]]
+        longest[name] = max(trials, key=lambda value: _warm_up(study, longest | {name: value}))
+    return study.after_warm_up(_warm_up(study, longest))
+
+
+def _warm_up(study: Study, swept: dict[str, Any]) -> int:
+    cerebro = _cerebro(replace(study, prices=study.prices[:2], span=Span(0, 2)))
+    cerebro.addstrategy(study.strategy, **study.given, **swept)
+    try:
+        cerebro.run()
+    except LateStartError as late:
+        return int(late.args[0])
+    return 0  # The strategy skips these settings.
 
 
 def optstrategy_scores(study: Study, spans: Sequence[Span], indices: Ints) -> Floats:
@@ -40,8 +86,8 @@ def _optstrategy(study: Study, indices: Ints) -> list[list[float]]:
         params |= {name: [values[name] for values in combinations] for name in axes[-1:]}
         cerebro = _cerebro(study)
         cerebro.optstrategy(study.strategy, **params)
-        for [run] in cerebro.run(maxcpus=1):
-            stats = run.analyzers.gpstats.get_analysis()
+        for runs in cerebro.run(maxcpus=1):
+            stats = runs[0].analyzers.gpstats.get_analysis() if runs else _SKIPPED
             rows.append([stats[name] for name in SCORES])
     return rows
 
@@ -55,4 +101,6 @@ def _cerebro(study: Study) -> Any:
         ForexCommInfo(symbol=study.symbol, conversion=study.conversion, **account)
     )
     cerebro.addanalyzer(GPStats)
+    if study.has_own_strategy:
+        cerebro.addanalyzer(_OnTime, first=study.span.first)
     return cerebro

@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..ledger import Stats, named_scores, years_between
 from ..prices.span import Span
 from ..rules.score import SCORES, scores, tally_of
-from .cerebro import replay
+from .cerebro import replay, warmed_up
 from .lanes import Signals
 from .simulator import Simulator, worth_compiling
 from .study import Study
@@ -54,7 +54,7 @@ def by_year(study: Study) -> pd.DataFrame:
 
     `whole` is false for a year that the prices or the warm-up cover only in part.
     """
-    times, tradable = pd.DatetimeIndex(study.prices.index), study.tradable
+    times, tradable = pd.DatetimeIndex(study.prices.index), warmed_up(study).tradable
     rows = {}
     for year in range(times[tradable.first].year, times[tradable.stop - 1].year + 1):
         new_year, next_year = pd.Timestamp(year, 1, 1), pd.Timestamp(year + 1, 1, 1)
@@ -72,7 +72,7 @@ def by_year(study: Study) -> pd.DataFrame:
 
 def elsewhere(study: Study) -> Stats | None:
     """The SCORES, `bars` and `years` of one account, run before the span and then after it."""
-    tradable, cash = study.tradable, study.account.cash
+    tradable, cash = warmed_up(study).tradable, study.account.cash
     parts: list[Outcome] = []
     for span in (Span(tradable.first, study.span.first), Span(study.span.stop, tradable.stop)):
         if span.bars >= FEWEST_BARS and not (parts and parts[-1].stats["ruined"]):

@@ -13,7 +13,7 @@ from ..arrays import Bools, Floats, Ints
 from ..prices.span import Span
 from ..rules.score import SCORES
 from . import workers
-from .cerebro import optstrategy_scores
+from .cerebro import LateStartError, optstrategy_scores
 from .lanes import LANES
 from .simulator import Simulator, running_order, signal_groups
 from .study import Study
@@ -90,7 +90,7 @@ class Engine:
                     if progress is not None:
                         progress(done, len(indices))
         except (Exception, KeyboardInterrupt) as failure:
-            if not done:
+            if not done or isinstance(failure, LateStartError):
                 raise
             return Scores(rows, finished, failure)
         return Scores(rows, finished, None)

@@ -11,7 +11,7 @@ from ..model.forecast import forecaster_for
 from ..model.signals import price_signals
 from ..settings.idle import idle_settings
 from . import context
-from .cerebro import replay
+from .cerebro import replay, warmed_up
 from .study import Study
 
 
@@ -42,7 +42,10 @@ class Record:
 class Run(Record):
     """Making one runs the study. `label` tells it from others that it is shown beside."""
 
+    picked_from: Any = None  # The search, if this is its winner.
+
     def __init__(self, study: Study, label: str | None = None) -> None:
+        study = warmed_up(study)
         super().__init__(study, replay(study))
         self.label = label or label_of({"kernel": study.settings.kernel})
 

@@ -13,6 +13,7 @@ from ..ledger import SCORE_TYPES
 from ..rules.score import SCORES
 from ..settings.idle import idle_settings
 from ..settings.research import SearchSettings
+from .cerebro import LateStartError, warmed_up
 from .engine import Engine, Progress
 from .run import Run, label_of
 from .study import Study
@@ -63,12 +64,15 @@ class Search:
         executor: Executor | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.study, self.settings = study, settings
         indices = study.grid.indices(settings.samples, settings.seed)
         size = len(indices) * study.span.bars
         engine = Engine.chosen(settings.engine, settings.jobs, executor, study, size)
-        self.engine = engine.name
-        [rows], finished, failure = engine.scores(study, indices, progress)
+        try:
+            [rows], finished, failure = engine.scores(study, indices, progress)
+        except LateStartError:  # Only now is a subclass built outside the workers, to measure it.
+            study = warmed_up(study)
+            [rows], finished, failure = engine.scores(study, indices, progress)
+        self.study, self.settings, self.engine = study, settings, engine.name
 
         self.partial: str | None = None
         if failure is not None:
@@ -116,7 +120,7 @@ class Search:
         if len(self.indices) < grid.size:
             return {}
         equity = np.empty(grid.size)
-        equity[self.indices] = self.table["final_equity"]
+        equity[self.indices] = self.table["final_equity"].fillna(0)
         cube = equity.reshape([len(values) for values in grid.axes.values()])
         return {
             name: f"{name} has no effect: it changed no row's result."
@@ -126,6 +130,7 @@ class Search:
 
     def _replay_best(self, kind: type[AnyRun]) -> AnyRun:
         run = kind(self.study.row(int(self.indices[0])), label_of(self.combination(0)))
+        run.picked_from = self
         for name in SCORES:
             swept, replayed = float(self.table[name].iloc[0]), float(run.stats[name])
             scale = self.study.account.cash if name == "net_profit" else 1

@@ -9,8 +9,7 @@ from ..prices.frame import stamp
 from ..settings.research import SearchSettings
 from .context import FEWEST_BARS
 from .run import Record, Run
-
-SIGNIFICANCE = 0.05
+from .verdict import SIGNIFICANCE, Verdict
 
 
 def obstacle(best: Run, settings: SearchSettings) -> str | None:
@@ -29,59 +28,46 @@ def obstacle(best: Run, settings: SearchSettings) -> str | None:
     return None
 
 
-def verdict_sentences(
-    best: Run,
-    hindrance: str | None,
-    p_value: float | None,
-    significant: bool,
-    elsewhere: Stats | None,
-    *,
-    shuffles: int,
-    rivals: int,
-    tried: int,
-    distinct: int,
-    deflated_sharpe: float | None,
-) -> tuple[str, ...]:
+def verdict_sentences(verdict: Verdict, best: Run, hindrance: str | None) -> tuple[str, ...]:
     """The conclusion with the shuffles' evidence, the other bars, and the supporting figures."""
-    subject = "the winner" if tried > 1 else "it"
+    searched = verdict.combinations > 1
+    subject, searcher = ("the winner", "search") if searched else ("it", "settings")
     first, last = (stamp(time) for time in best.study.times[[0, -1]])
     result = f"{subject} returned {best.stats['return_pct']:+,.1f}% from {first} to {last}"
     if hindrance is not None:
         opening = f"Nothing to test: {hindrance}."
-    elif p_value is None:
+    elif verdict.p_value is None:
         opening = f"Not tested for luck: {result}, but no shuffled markets were run (see shuffles)."
     else:
-        searcher = "the same search" if tried > 1 else "the same settings"
         opening = (
-            f"{_conclusion(best.stats, significant, elsewhere, shuffles)}: {result}, and "
-            f"{searcher} did as well on {rivals} of {shuffles} shuffled markets "
-            f"(p = {p_value:.2g})."
+            f"{_conclusion(verdict, best.stats)}: {result}, and the same {searcher} did as well "
+            f"on {verdict.rivals} of {len(verdict.shuffled_winners)} shuffled markets "
+            f"(p = {verdict.p_value:.2g})."
         )
-    sentences = [opening, _elsewhere_sentence(subject, elsewhere, best.study.account.cash)]
-    if deflated_sharpe is not None and tried > 1:
+    sentences = [opening, _elsewhere_sentence(subject, verdict.elsewhere, best.study.account.cash)]
+    if verdict.deflated_sharpe is not None and searched:
         sentences.append(
-            f"The {tried:,} combinations gave {distinct:,} distinct "
-            f"result{'s' * (distinct != 1)}, and the deflated Sharpe ratio is "
-            f"{deflated_sharpe:.2f}, where 0.95 would be convincing."
+            f"The {verdict.combinations:,} combinations gave {verdict.distinct:,} distinct "
+            f"result{'s' * (verdict.distinct != 1)}, and the deflated Sharpe ratio is "
+            f"{verdict.deflated_sharpe:.2f}, where 0.95 would be convincing."
         )
     return tuple(sentences)
 
 
-def _conclusion(stats: Stats, significant: bool, elsewhere: Stats | None, shuffles: int) -> str:
+def _conclusion(verdict: Verdict, stats: Stats) -> str:
+    elsewhere = verdict.elsewhere
     if stats["net_profit"] <= 0:
         return "No edge, as it made no money"
-    if 1 / (shuffles + 1) > SIGNIFICANCE:
+    if 1 / (verdict.shuffles + 1) > SIGNIFICANCE and not verdict.rivals:
         return "Too few shuffles to rule out luck"
-    if not significant:
+    if not verdict.significant:
         return "No better than luck"
     if elsewhere is None:
         return "Better than luck on these dates, but unconfirmed on any others"
     if elsewhere["net_profit"] <= 0 or elsewhere["ruined"]:
         return "Do not trust it, as it beat luck only on these dates and fails on the others"
     if not _beyond_chance(elsewhere):
-        return (
-            "Unproven, as it beat luck on these dates but its gain on the others is within chance"
-        )
+        return "Unproven, as it beat luck on these dates but is within chance on the others"
     return "Better than luck on these dates, and it held up on the others, which is no promise"
 
 

@@ -30,13 +30,13 @@ class Study:
     prices: pd.DataFrame
     symbol: str
     span: Span
+    asked_first: int
     account: AccountSettings
     conversion: "pd.Series[float] | None"
     strategy: Any
     given: dict[str, Any]
     grid: Grid
-    warm_up: int
-    notes: tuple[str, ...]
+    warm_up: int = 0
 
     @classmethod
     def of(
@@ -67,19 +67,23 @@ class Study:
             raise ValueError('give symbol=, such as "GBPJPY": the pip and the account depend on it')
         account = AccountSettings.for_symbol(symbol, for_account)
         asked = asked_span(pd.DatetimeIndex(prices.index), start, end)
-        draft = cls(prices, symbol, asked, account, conversion, strategy, given, grid, 0, ())
+        draft = cls(prices, symbol, asked, asked.first, account, conversion, strategy, given, grid)
         draft._refuse_ill_conditioned()
-
-        warm_up = warm_up_bars(max(draft.values["past"]), max(draft.values["atr_period"]))
-        span, notes = traded_span(asked, warm_up), []
-        if span.first > asked.first:
-            begins, wanted = (stamp(prices.index[bar]) for bar in (span.first, asked.first))
-            notes.append(
-                f"Results begin at {begins}, not {wanted}: the first {warm_up} bars are warm-up."
-            )
-        study = replace(draft, span=span, warm_up=warm_up, notes=tuple(notes))
+        longest = (max(draft.values[name]) for name in ("past", "atr_period"))
+        study = draft.after_warm_up(warm_up_bars(*longest))
         study.listed_rates  # noqa: B018  A missing rate is an error now, not half-way through.
         return study
+
+    @property
+    def notes(self) -> list[str]:
+        if self.span.first == self.asked_first:
+            return []
+        begins, asked = (
+            stamp(self.prices.index[bar]) for bar in (self.span.first, self.asked_first)
+        )
+        return [
+            f"Results begin at {begins}, not {asked}: the first {self.warm_up} bars are warm-up."
+        ]
 
     @property
     def has_own_strategy(self) -> bool:
@@ -124,10 +128,15 @@ class Study:
             stop = gaps[gaps >= self.span.stop].min(initial=stop)
         return Span(int(first), int(stop))
 
+    def after_warm_up(self, bars: int) -> "Study":
+        """Beginning no sooner than that many bars allow."""
+        warm_up = max(self.warm_up, bars)
+        return replace(self, span=traded_span(self.span, warm_up), warm_up=warm_up)
+
     def on(self, span: Span, cash: float | None = None) -> "Study":
         """The same question of other bars, perhaps with another starting balance."""
         account = self.account.model_copy(update={} if cash is None else {"cash": cash})
-        return replace(self, span=span, account=account, notes=())
+        return replace(self, span=span, asked_first=span.first, account=account)
 
     def row(self, index: int) -> "Study":
         """One combination of the grid, beginning at the same bar as all the others."""
@@ -139,7 +148,9 @@ class Study:
         look_back = self.span.first if self.has_own_strategy else max(self.warm_up, RANGELESS_BARS)
         cut = max(self.span.first - look_back, 0)
         span = Span(self.span.first - cut, self.span.stop - cut)
-        return replace(self, prices=self.prices.iloc[cut : self.span.stop], span=span)
+        return replace(
+            self, prices=self.prices.iloc[cut : self.span.stop], span=span, asked_first=span.first
+        )
 
     def _conversion_table(self) -> Conversion | None:
         return conversion_for(self.symbol, self.account.account_currency, self.conversion)

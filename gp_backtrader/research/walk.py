@@ -10,7 +10,7 @@ import pandas as pd
 from ..ledger import Ledger, Stats, explanations, named_scores
 from ..prices.span import Span
 from ..settings.research import SearchSettings, WalkSettings
-from .cerebro import replay
+from .cerebro import replay, warmed_up
 from .engine import Engine, Progress
 from .run import Record
 from .search import idle_in_grid, merits, ranking
@@ -86,6 +86,7 @@ class Walk(Record):
         executor: Executor | None = None,
         progress: Progress | None = None,
     ) -> None:
+        study = warmed_up(study)
         self.whole_study, self.search, self.settings = study, search, settings
         spans, times = fold_spans(study, settings), study.prices.index
         winners = train_winners(study, [train for train, _ in spans], search, executor, progress)

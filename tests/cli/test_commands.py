@@ -175,7 +175,7 @@ def test_forecast_gives_the_next_closes_and_their_record(cli, gbpjpy):
 
 def test_a_metatrader_export_of_four_hour_bars(cli):
     times = pd.date_range("2021-12-20", "2023-01-13 20:00", freq="4h")
-    times = times[times.dayofweek < 5]
+    times = times[times.day_of_week < 5]
     close = 1.1 + 1e-4 * np.arange(len(times)) ** 1.01 / 10  # It only rises, so one long is held.
     export = pd.DataFrame({"<DATE>": times.strftime("%Y.%m.%d"), "<TIME>": times.strftime("%X")})
     for name, offset in (("<OPEN>", -1e-5), ("<HIGH>", 1e-3), ("<LOW>", -1e-3), ("<CLOSE>", 0)):

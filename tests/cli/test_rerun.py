@@ -46,7 +46,10 @@ def test_a_sweeps_file_serves_both_run_and_optimize(cli):
         "optimize --past 5,60 --stop 0,90 --end 1999 --shuffles 9 --seed 3 --out o --json"
     ).json
     winner = cli("run --settings o/run.json --json").json
-    assert figures(winner) == [first["best"]["stats"]] and winner["notes"] == []
+    assert figures(winner) == [first["best"]["stats"]]
+    assert ["hindsight" in note for note in winner["notes"]] == [True]
+    assert "only optimize --settings" in cli("run --settings o/run.json --verdict").err
+    assert "Verdict on" in cli("run --settings o/run.json --verdict --start 2000 --end 2000").out
     again = cli("optimize --settings o/run.json --json").json
     assert (again["top"], again["verdict"]) == (first["top"], first["verdict"])
 

@@ -126,3 +126,15 @@ def test_mixed_up_money_is_refused():
     cerebro.broker.addcommissioninfo(gp.ForexCommInfo(symbol="EURUSD"), name="EURUSD")
     with pytest.raises(ValueError, match="cannot be in GBP and USD"):
         analysis(cerebro, Orders, sizes=[1_000])
+
+
+@pytest.mark.parametrize("target", [0.5, -0.5])
+def test_a_target_percent_is_held_steady(target):
+    class Targeting(bt.Strategy):
+        def next(self):
+            self.order_target_percent(target=target)
+
+    cerebro = own_cerebro(frame([150.0] * 9), account={"spread": 0})
+    cerebro.addstrategy(Targeting)
+    assert cerebro.run()[0].position.size == pytest.approx(10_000 * target, abs=1)
+    assert cerebro.broker.getcash() == cerebro.broker.getvalue() == 10_000

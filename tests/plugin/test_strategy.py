@@ -153,3 +153,59 @@ print([text.get_text() for text in figure.findobj(matplotlib.text.Text)])
 def test_cerebro_plots_it_all():
     legends = subprocess.check_output([sys.executable, "-c", PLOT], cwd=ROOT, text=True)
     assert all(name in legends for name in ("GPForecast (matern, 20)", "GPBands", "GBPJPY", "buy"))
+
+
+@pytest.mark.parametrize("slip_match", [True, False])
+def test_slippage_on_close_only_prices_costs_just_the_slippage(slip_match):
+    prices, fixed = random_walk(5, 160, "closes"), {"lots": 0.1, "decrease_factor": 0}
+    cerebro = own_cerebro(prices)
+    cerebro.broker.set_slippage_fixed(0.01, slip_match=slip_match)
+    slipped, exact = analysis(cerebro, **fixed).trades, gp.backtest(prices, **fixed).trades
+    assert (exact["pips"] - slipped["pips"]).tolist() == pytest.approx([2] * (len(exact) - 1) + [1])
+
+
+def test_orders_that_fill_slowly_do_not_pile_up():
+    cerebro = own_cerebro(bt.feeds.PandasData(dataname=random_walk(5, 160).assign(volume=10_000)))
+    cerebro.broker.set_filler(bt.broker.fillers.FixedSize())
+    assert set(analysis(cerebro, lots=0.3, decrease_factor=0, stop=900).trades["lots"][:-1]) == {
+        0.3
+    }
+
+
+class Meddler(gp.GPVoteStrategy):
+    """Closes all of its position on Fridays, and halves it on Wednesdays."""
+
+    params = (("carries_on", False),)
+
+    def next(self):
+        weekday = self.data.datetime.date().weekday()
+        if weekday in (2, 4):
+            self.close(size=self.position.size // (2 if weekday == 2 else 1))
+        if self.p.carries_on or weekday not in (2, 4):
+            super().next()
+
+
+@pytest.mark.parametrize("carries_on", [False, True])
+@pytest.mark.parametrize("shape", ["bars", "closes"])
+def test_a_subclasss_own_exits_open_nothing_and_fill_like_ours(shape, carries_on):
+    prices = random_walk(5, 400, shape)
+    trades = gp.backtest(prices, strategy=Meddler, carries_on=carries_on, stop=90, target=60).trades
+    assert trades["vote"].notna().all() and {"stop", "target", "signal"} <= set(trades["reason"])
+    closed_on = trades.query("reason == 'signal'")["exit_time"].dt.day_name()
+    assert set(closed_on) <= (
+        {"Monday", "Thursday"} if shape == "bars" else {"Friday", "Wednesday"}
+    )
+
+
+def test_a_shared_account_is_refused():
+    class Depositor(gp.GPVoteStrategy):
+        def nextstart(self):
+            self.broker.add_cash(5_000)
+
+    with pytest.raises(ValueError, match="cash added during the run"):
+        analysis(own_cerebro(PRICES), Depositor)
+    for other, message in ((gp.GPVoteStrategy, "share a position"), (bt.Strategy, "own Cerebro")):
+        cerebro = own_cerebro(PRICES)
+        cerebro.addstrategy(other)
+        with pytest.raises(ValueError, match=message):
+            analysis(cerebro)

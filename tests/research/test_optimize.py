@@ -1,6 +1,7 @@
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 
+import backtrader as bt
 import numpy as np
 import pandas as pd
 import pytest
@@ -152,3 +153,28 @@ def test_axes_that_changed_nothing_are_named():
     )
     idle = {note.split()[0] for note in sweep.notes if "no effect" in note}
     assert idle == {"nu", "stop_out"}
+
+
+class Slow(gp.GPVoteStrategy):
+    params = (("period", 150),)
+
+    def __init__(self):
+        super().__init__()
+        if self.p.period == 13:
+            raise bt.errors.StrategySkipError
+        self.average = bt.ind.SMA(period=self.p.period)
+
+
+def test_a_subclasss_indicators_count_as_warm_up():
+    prices = random_walk(21, 400)["2021-09":]  # Its first year is too short for the indicator.
+    expected = gp.backtest(prices, start=prices.index[149])
+    result = gp.backtest(prices, strategy=Slow)
+    assert result.stats == expected.stats and "first 149 bars" in result.notes[0]
+    assert result.years.index.tolist() == [2022] and result.verdict().elsewhere is None
+
+    table = gp.optimize(prices, {"period": [5, 150, 13, 90]}, strategy=Slow, min_trades=0).table
+    assert table["period"].tolist() == [5, 150, 90, 13]
+    assert table["final_equity"][:3].tolist() == [expected.stats["final_equity"]] * 3
+    assert np.isnan(table["final_equity"][3]) and table["trades"][3] == 0
+    walk = gp.walk_forward(prices, {"period": [150, 5]}, strategy=Slow, train=40, test=20)
+    assert walk.folds["train_start"][0] == prices.index[149]

@@ -119,3 +119,14 @@ def test_luck_seldom_passes_for_an_edge(kind):
 
 def test_an_edge_seldom_passes_for_luck():
     assert share_significant("reverting", True, 1_000, 10, shuffles=19) >= 0.8
+
+
+def test_an_early_stop_is_luck_and_not_a_lack_of_shuffles(gbpjpy):
+    verdict = gp.optimize(gbpjpy, start="2019", end="2019").verdict()
+    assert len(verdict.shuffled_winners) < 19 and str(verdict).startswith("No better than luck")
+    assert str(gp.backtest(gbpjpy, **YEAR_2023).verdict(3)).startswith("Too few shuffles")
+
+
+def test_a_winners_own_verdict_allows_for_the_search():
+    sweep = gp.optimize(random_walk(33, 200), GRID)
+    assert sweep.best.verdict() == sweep.verdict()
