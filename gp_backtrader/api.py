@@ -23,15 +23,18 @@ def backtest(
     *,
     conversion: "pd.Series[float] | None" = None,
     strategy: type | None = None,
+    progress: bool = True,
     **settings: Any,
 ) -> Result:
     """Run the expert in backtrader from `start` to `end`, both included.
 
     `settings` are any of the strategy's and the account's. `symbol` may be left out if the
     prices carry it. `conversion` prices the quote currency in a third `account_currency`.
-    `strategy` is a subclass of GPVoteStrategy to run in its place.
+    `strategy` is a subclass of GPVoteStrategy to run in its place. A long run shows its `progress`
+    in a terminal or a notebook.
     """
-    return Result(Study.of(prices, {}, settings, symbol, start, end, conversion, strategy))
+    study = Study.of(prices, {}, settings, symbol, start, end, conversion, strategy)
+    return Result(study, progress=progress)
 
 
 def optimize(

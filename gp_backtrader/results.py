@@ -15,6 +15,7 @@ from .report.progress import progress_bar
 from .research.judge import judge
 from .research.run import Run
 from .research.search import Search
+from .research.study import Study
 from .research.verdict import Verdict
 from .research.walk import Walk
 
@@ -28,6 +29,10 @@ class Result(Run):
     """A backtest: `stats`, `equity`, `trades`, `notes`, `years` and `buy_and_hold`."""
 
     _verdicts: tuple[Verdict, ...] = ()
+
+    def __init__(self, study: Study, label: str | None = None, progress: bool = True) -> None:
+        with progress_bar("Bars", progress) as advance:
+            super().__init__(study, label, advance)
 
     def verdict(self, shuffles: int | None = None, seed: int = 0, progress: bool = True) -> Verdict:
         """Is it luck? As `Sweep.verdict`, for these settings or the search that they won."""

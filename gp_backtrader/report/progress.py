@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from ..research.engine import Progress
+from ..research.workers import Progress
 
 _QUIET_SECONDS = 0.5
 

@@ -16,7 +16,9 @@ from ..plugin.stats import GPStats
 from ..prices.span import Span
 from ..rules.score import SCORES
 from .study import Study
+from .workers import Progress
 
+_BARS_A_REPORT = 5_000
 _MOST_TRIALS = 100  # Of an axis's values, in looking for its longest warm-up.
 # The row of a combination for which a subclass raised StrategySkipError.
 _SKIPPED = {name: math.nan if kind is float else 0 for name, kind in SCORE_TYPES.items()}
@@ -39,10 +41,20 @@ class _OnTime(bt.Analyzer):  # type: ignore[misc]
             raise LateStartError(warm_up)
 
 
-def replay(study: Study) -> Ledger:
+class _Reporter(bt.Analyzer):  # type: ignore[misc]
+    params = (("progress", None),)
+
+    def next(self) -> None:
+        if not len(self.data) % _BARS_A_REPORT:
+            self.p.progress(len(self.data), self.data.buflen())
+
+
+def replay(study: Study, progress: Progress | None = None) -> Ledger:
     """The study's fixed settings, with real orders on the stock broker."""
     cerebro = _cerebro(study.trimmed())
     cerebro.addstrategy(study.strategy, start=study.times[0], **study.given)
+    if progress is not None and study.span.bars > 2 * _BARS_A_REPORT:
+        cerebro.addanalyzer(_Reporter, progress=progress)
     for strategy in cerebro.run():
         ledger: Ledger = strategy.analyzers.gpstats.ledger
         return ledger

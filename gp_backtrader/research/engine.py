@@ -1,6 +1,6 @@
 """Scoring many combinations: which engine runs them, where, and in what chunks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,8 +17,7 @@ from .cerebro import LateStartError, optstrategy_scores
 from .lanes import LANES
 from .simulator import Simulator, running_order, signal_groups
 from .study import Study
-
-Progress = Callable[[int, int], None]  # Is told how much is done, and of how much.
+from .workers import Progress
 
 # Sizes of jobs and chunks are in bars times combinations.
 SMALL_JOB = 10_000  # backtrader finishes this sooner than Numba or a process pool can start.

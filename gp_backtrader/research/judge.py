@@ -10,13 +10,14 @@ import numpy as np
 from ..arrays import Ints
 from ..settings.research import SearchSettings, VerdictSettings
 from . import context, luck
-from .engine import Engine, Progress
+from .engine import Engine
 from .run import Run
 from .search import Search, merits, objective_sign
 from .sentences import obstacle, verdict_sentences
 from .simulator import worth_compiling
 from .study import Study
 from .verdict import SIGNIFICANCE, Verdict
+from .workers import Progress
 
 
 def judge(

@@ -13,6 +13,7 @@ from ..settings.idle import idle_settings
 from . import context
 from .cerebro import replay, warmed_up
 from .study import Study
+from .workers import Progress
 
 
 class Record:
@@ -44,9 +45,11 @@ class Run(Record):
 
     picked_from: Any = None  # The search, if this is its winner.
 
-    def __init__(self, study: Study, label: str | None = None) -> None:
+    def __init__(
+        self, study: Study, label: str | None = None, progress: Progress | None = None
+    ) -> None:
         study = warmed_up(study)
-        super().__init__(study, replay(study))
+        super().__init__(study, replay(study, progress))
         self.label = label or label_of({"kernel": study.settings.kernel})
 
     @property

@@ -14,9 +14,10 @@ from ..rules.score import SCORES
 from ..settings.idle import idle_settings
 from ..settings.research import SearchSettings
 from .cerebro import LateStartError, warmed_up
-from .engine import Engine, Progress
+from .engine import Engine
 from .run import Run, label_of
 from .study import Study
+from .workers import Progress
 
 AnyRun = TypeVar("AnyRun", bound=Run)
 

@@ -11,11 +11,12 @@ from ..ledger import Ledger, Stats, explanations, named_scores
 from ..prices.span import Span
 from ..settings.research import SearchSettings, WalkSettings
 from .cerebro import replay, warmed_up
-from .engine import Engine, Progress
+from .engine import Engine
 from .run import Record
 from .search import idle_in_grid, merits, ranking
 from .sentences import walk_sentences
 from .study import Study
+from .workers import Progress
 
 _ROWS_AT_ONCE = 2_000_000
 

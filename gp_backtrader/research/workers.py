@@ -23,6 +23,7 @@ from threadpoolctl import ThreadpoolController
 
 from ..arrays import Floats, Ints
 
+Progress = Callable[[int, int], None]  # Is told how much is done, and of how much.
 Task = Callable[[Ints], Floats]
 Results = Generator[tuple[int, Floats], None, None]  # A chunk's number, and its rows.
 
