@@ -11,7 +11,7 @@ import pandas as pd
 from gp_backtrader.prices.frame import COLUMNS
 from gp_backtrader.prices.reader import read_prices
 
-from .timing import Row, best_times
+from .timing import Row, best_times, versus
 
 BARS = 1_000_000
 UNIX = "seconds since 1970"
@@ -88,12 +88,12 @@ def measure() -> list[Row]:
             our_time, peer_time = best_times(ours, peer, repeats=3)
             rows.append(
                 Row(
-                    what=f"Time to read a million minute bars: {layout.name}",
+                    what=f"reading a million bars, {layout.name}, time",
                     peer="pandas, told the layout",
                     ratio=our_time / peer_time,
                     goal=2,
                     at_least=False,
-                    detail=f"{our_time:.2f} s against {peer_time:.2f} s",
+                    detail=versus(our_time, peer_time),
                 )
             )
     return rows

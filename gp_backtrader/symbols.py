@@ -32,7 +32,8 @@ class Pair(NamedTuple):
 
 def as_pair(symbol: str) -> Pair | None:
     """The pair that `GBPJPY`, `gbp/jpy`, `GBPJPY=X` or `GBPJPY.r` names; None for the rest."""
-    match = _PAIR.fullmatch(symbol.strip())
+    # Yahoo leaves the dollar out of its pairs: JPY=X is USDJPY.
+    match = _PAIR.fullmatch(re.sub(r"(?i)^(?=[a-z]{3}=x$)", "USD", symbol.strip()))
     if match is None:
         return None
     pair = Pair(match[1].upper(), match[2].upper())

@@ -115,6 +115,7 @@ def test_end_includes_all_of_what_it_names(end, last):
         ("GBPJPY", "GBP", 0.01, 100_000),
         ("eur/usd", "USD", 0.0001, 100_000),
         ("USDJPY=X", "USD", 0.01, 100_000),
+        ("JPY=X", "USD", 0.01, 100_000),
         ("EURGBP.r", "EUR", 0.0001, 100_000),
         ("XAUUSD", None, 0.01, 1),
         ("BTC-USD", None, 0.01, 1),
@@ -126,3 +127,24 @@ def test_the_accounts_defaults_follow_the_symbol(symbol, currency, pip, contract
     assert (account.account_currency, account.pip) == (currency, pip)
     assert account.contract_size == contract_size
     assert (as_pair(symbol) is None) == (currency is None)
+
+
+def test_a_conversion_rate_is_turned_the_right_way_up(gbpjpy):
+    def profit(conversion):
+        result = gp.backtest(gbpjpy, **YEAR_2023, account_currency="USD", conversion=conversion)
+        return result.stats["net_profit"]
+
+    named = gp.bundled_prices("USDJPY")["close"]
+    nameless = pd.Series(named.to_numpy(), named.index)
+    for rates in (named, nameless, 1 / nameless):
+        assert profit(rates) == pytest.approx(profit(None), rel=0.01)
+    with pytest.raises(ValueError, match="holds EURUSD, and this account needs JPYUSD or USDJPY"):
+        profit(gp.bundled_prices("EURUSD")["close"])
+
+
+def test_stops_on_tiny_prices_need_a_pip_to_match():
+    with pytest.raises(ValueError, match="set pip to about"):
+        gp.backtest(random_walk(0) / 1e7, "COIN", trail_sigmas=1)
+    tiny = gp.backtest(random_walk(0) / 1e7, "COIN", trail_sigmas=0.3, pip=1e-9).trades["reason"]
+    assert "stop" in set(tiny)
+    assert tiny.equals(gp.backtest(random_walk(0), "COIN", trail_sigmas=0.3).trades["reason"])

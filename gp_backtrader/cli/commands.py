@@ -145,6 +145,8 @@ def _heat_map_axes(text: str | None, grid: dict[str, Any]) -> list[str]:
 
 def _require_writable(request: Request) -> None:
     """Before the work, so that none is lost."""
+    if request.options.get("out") == "":
+        raise ValueError("--out needs a folder's name; write . for this one")
     folder = Path(request.options.get("out", "gp-results")).absolute()
     existing = next(path for path in (folder, *folder.parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):

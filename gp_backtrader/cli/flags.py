@@ -1,7 +1,7 @@
 """Flags from the settings' definitions, and their values from text."""
 
 from collections.abc import Callable, Sequence
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Any
 
 import click
@@ -72,7 +72,7 @@ def _range(name: str, text: str) -> list[str]:
             Decimal, text.split(":") if text.count(":") > 1 else [*text.split(":"), "1"]
         )
         count = int((last - first) // step) + 1 if step > 0 and last >= first else 0
-    except (ValueError, InvalidOperation, OverflowError):
+    except (ValueError, ArithmeticError):
         count = 0
     if not 0 < count <= _LONGEST_RANGE:
         raise ValueError(

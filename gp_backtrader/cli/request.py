@@ -9,11 +9,10 @@ from ..prices.bundled import bundled_prices
 from ..settings.account import AccountSettings
 from ..settings.strategy import StrategySettings, warm_up_bars
 from .flags import flag_name, parse_values
-from .stored import StoredRun
+from .stored import SOURCES, StoredRun
 
 _SETTINGS = StrategySettings.defaults() | AccountSettings.defaults()
 _ARTICLES_YEAR = {"start": "2023-01-01", "end": "2023-12-31"}
-_MARKET = ("data", "symbol", "start", "end")
 _SOURCES_OF = {"interval": "yahoo", "refresh": "yahoo", "dayfirst": "file", "repair": "yahoo file"}
 
 
@@ -27,8 +26,6 @@ class Request:
         given |= {name: parse_values(name, given[name]) for name in given if name in _SETTINGS}
         self._stored = StoredRun.read(Path(given["settings"])) if "settings" in given else None
         if self._stored is not None:
-            if command == "run" and self._stored.grid and given.keys().isdisjoint(_MARKET):
-                self._warn_of_hindsight(given)
             given = self._stored.flags(command, given) | given
         self.options = {name: value for name, value in given.items() if name not in _SETTINGS}
         settings = {name: value for name, value in given.items() if name in _SETTINGS}
@@ -39,7 +36,7 @@ class Request:
         """The `prices`, `symbol`, `start`, `end` and `conversion` to study."""
         options = self.options
         data = options.get("data", "bundled")
-        kind = data if data in ("bundled", "yahoo") else "file"
+        kind = data if data in SOURCES else "file"
         for name, sources in _SOURCES_OF.items():
             if name in options and kind not in sources:
                 self.notes.append(f"{flag_name(name)} has no effect on {kind} prices.")
@@ -58,25 +55,18 @@ class Request:
             prices = self._download(symbol, *options.get("dates", wanted))
         else:
             prices = _read(data, **self._among("dayfirst", "repair"))
-        symbol = (symbol if kind == "file" else "") or prices.attrs.get("symbol", symbol)
+        named, stored = prices.attrs.get("symbol"), self._stored and self._stored.symbol
+        symbol = (symbol or named or stored) if kind == "file" else named
         if not symbol:
             raise ValueError(
                 f"which market is {Path(data).name}? Its name holds no currency pair, and the pip "
                 "and the account depend on it: give --symbol"
             )
         conversion = _read(options["conversion"])["close"] if "conversion" in options else None
+        market = {"prices": prices, "symbol": symbol, "conversion": conversion, **dates}
         if self._stored is not None:
-            self._compare_with_stored(self._stored, prices, conversion)
-        return {"prices": prices, "symbol": symbol, "conversion": conversion, **dates}
-
-    def _warn_of_hindsight(self, given: dict[str, Any]) -> None:
-        won = "settings won a sweep of these very bars"
-        if "verdict" in given or "shuffles" in given:
-            raise ValueError(
-                f"these {won}, so only optimize --settings can test them for luck there; "
-                "or give other dates or prices"
-            )
-        self.notes.append(f"These {won}, so hindsight flatters the result.")
+            self._compare_with_stored(self._stored, market)
+        return market
 
     def _among(self, *names: str) -> dict[str, Any]:
         return {name: self.options[name] for name in names if name in self.options}
@@ -94,15 +84,25 @@ class Request:
         options = self._among("interval", "refresh", "repair")
         return download_prices(symbol, start, end, warm_up=warm_up_bars(**longest), **options)
 
-    def _compare_with_stored(
-        self, stored: StoredRun, prices: pd.DataFrame, conversion: Any
-    ) -> None:
-        pairs = {"data": (stored.data, prices), "conversion": (stored.conversion, conversion)}
+    def _compare_with_stored(self, stored: StoredRun, market: dict[str, Any]) -> None:
+        prices = market["prices"]
+        pairs = {
+            "data": (stored.data, prices),
+            "conversion": (stored.conversion, market["conversion"]),
+        }
+        changed = [name for name, (then, now) in pairs.items() if then and then.differs_from(now)]
         self.notes += [
             f"The {name} differs from what the stored run used, so the results may too."
-            for name, (then, now) in pairs.items()
-            if then is not None and then.differs_from(now)
+            for name in changed
         ]
+        if self.command == "run" and stored.grid and stored.overlaps(**market):
+            won = "settings won a sweep of this market on these dates"
+            if "verdict" in self.options or "shuffles" in self.options:
+                raise ValueError(
+                    f"these {won}, so only optimize --settings can test them for luck there; "
+                    "or give other dates"
+                )
+            self.notes.append(f"These {won}, so hindsight flatters the result.")
 
 
 def _read(path: str, **options: Any) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Reading a `run.json` back, as the flags that would repeat its run."""
 
 import json
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
@@ -9,11 +9,15 @@ from typing import Any, Self
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
+from ..prices.span import When, asked_span, period_of
 from ..report.manifest import FORMAT, fingerprint
 from ..settings.account import AccountSettings
 from ..settings.research import SearchSettings, VerdictSettings, WalkSettings
 from ..settings.strategy import StrategySettings
 from ..settings.suggest import unknown
+from ..symbols import as_pair
+
+SOURCES = ("bundled", "yahoo")  # Any other --data is a file.
 
 
 class Origin(BaseModel):
@@ -65,7 +69,7 @@ class StoredRun(BaseModel):
             raise ValueError(f"{path} is no run.json; give the one in a run's folder") from None
         raise ValueError(f"{path} is from a newer gp-backtrader; upgrade to repeat it")
 
-    def flags(self, command: str, given: Container[str]) -> dict[str, Any]:
+    def flags(self, command: str, given: Mapping[str, Any]) -> dict[str, Any]:
         """`run` takes a sweep's winner, and the other commands its search."""
         flags = {"symbol": self.symbol, "start": self.start, "end": self.end}
         flags |= self._settings(self.settings | ({} if command == "run" else self.grid), given)
@@ -74,11 +78,26 @@ class StoredRun(BaseModel):
                 flags |= group.among(self.search)
         if "data" not in given:
             flags |= dict(_origin_of(self.data, "data"))
+        if given.get("data", "bundled") not in SOURCES:
+            del flags["symbol"]  # Another file's name speaks first.
+        other_market = not self._is_of(given.get("symbol", self.symbol))
+        if other_market and "data" not in given and flags["data"] not in SOURCES:
+            raise ValueError(f"that run's file holds {self.symbol}; give --data with --symbol")
         if "start" in given or "end" in given:
             flags.pop("dates", None)
         if self.conversion is not None and "conversion" not in given:
             flags["conversion"] = _origin_of(self.conversion, "conversion").data
         return {name: value for name, value in flags.items() if value is not None}
+
+    def overlaps(self, prices: pd.DataFrame, symbol: str, start: When, end: When, **_: Any) -> bool:
+        """Whether a run of these would trade the same market on any of the same dates."""
+        times = pd.DatetimeIndex(prices.index)
+        traded = times[slice(*asked_span(times, start, end))]
+        first, last = period_of(self.start, "start")[0], period_of(self.end, "end")[1]
+        return self._is_of(symbol) and traded[0] <= last and first <= traded[-1]
+
+    def _is_of(self, symbol: str) -> bool:
+        return (as_pair(symbol) or symbol) == (as_pair(self.symbol) or self.symbol)
 
     def _settings(self, settings: dict[str, Any], given: Container[str]) -> dict[str, Any]:
         kernels = settings.get("kernel")

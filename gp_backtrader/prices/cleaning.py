@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..wording import counted
 from .frame import COLUMNS, stamp
 
 # Since this date, the Close of Yahoo's daily forex bars has been the price at the day's start.
@@ -39,10 +40,6 @@ class Repairs:
             if len(inside):
                 notes.append(line.format(counted(len(inside), "bar"), first=stamp(inside.min())))
         return notes
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def typical_step(times: pd.Index) -> pd.Timedelta:

@@ -11,20 +11,13 @@ from .bundled import cross_rate, euro_rates
 from .frame import day_numbers
 
 _OLDEST_RATE_DAYS = 7
+_SAME_MARKET = 0.02  # Two sources of one rate differ by less than this share on a typical day.
 
 
 class Conversion:
     """A table of daily rates. A bar sees only those dated before its own day."""
 
     def __init__(self, rates: "pd.Series[float]") -> None:
-        if not isinstance(rates, pd.Series) or not isinstance(rates.index, pd.DatetimeIndex):
-            raise ValueError(
-                "conversion must be a Series by date, of the account currency that one unit of "
-                "the quote currency is worth"
-            )
-        rates = rates.dropna().astype(float).sort_index(kind="stable").tz_localize(None)
-        if rates.empty or not (np.isfinite(rates) & (rates > 0)).all():
-            raise ValueError("conversion must hold rates, all of them positive")
         self._days = day_numbers(pd.DatetimeIndex(rates.index))
         self._rates = rates.to_numpy()
 
@@ -59,11 +52,42 @@ def conversion_for(
                 "set account_currency to one, or leave conversion out"
             )
         return None
-    if rates is None:
-        rates = cross_rate(Pair(pair.quote, account_currency))
-    if rates is None:
+    wanted = Pair(pair.quote, account_currency)
+    bundled = cross_rate(wanted)
+    if rates is not None:
+        return Conversion(_right_way_up(_checked(rates), wanted, bundled))
+    if bundled is None:
         raise ValueError(
             f"no bundled rate from {pair.quote} to {account_currency} (they cover "
             f"{', '.join(euro_rates().columns)}); give a conversion series"
         )
-    return Conversion(rates)
+    return Conversion(bundled)
+
+
+def _checked(rates: "pd.Series[float]") -> "pd.Series[float]":
+    if not isinstance(rates, pd.Series) or not isinstance(rates.index, pd.DatetimeIndex):
+        raise ValueError(
+            "conversion must be a Series by date, of the account currency that one unit of "
+            "the quote currency is worth"
+        )
+    rates = rates.dropna().astype(float).sort_index(kind="stable").tz_localize(None)
+    if rates.empty or not (np.isfinite(rates) & (rates > 0)).all():
+        raise ValueError("conversion must hold rates, all of them positive")
+    return rates
+
+
+def _right_way_up(
+    rates: "pd.Series[float]", wanted: Pair, bundled: "pd.Series[float] | None"
+) -> "pd.Series[float]":
+    """Brokers quote USDJPY, where an account in dollars needs JPYUSD."""
+    named, inverse = as_pair(rates.attrs.get("symbol", "")), Pair(wanted.quote, wanted.base)
+    if named not in (None, wanted, inverse):
+        raise ValueError(f"conversion holds {named}, and this account needs {wanted} or {inverse}")
+    if named is None and bundled is not None:
+        known = bundled.reindex(rates.index, method="ffill")
+        as_given, inverted = (
+            (ratio - 1).abs().median() for ratio in (rates / known, rates * known)
+        )
+        if inverted < _SAME_MARKET < as_given:
+            named = inverse
+    return 1 / rates if named == inverse else rates

@@ -62,7 +62,9 @@ def find_layout(table: Table) -> Layout:
     rest = [n for n in range(width) if n not in (date, clock)]
     numeric = [n for n in rest if _mostly(list(map(is_number, columns[n])))]
     if header:
-        prices = price_columns.by_name(header, {n: headings[n] for n in rest}, numeric)
+        prices = price_columns.by_name(
+            header, {n: headings[n] for n in rest}, {n: columns[n] for n in numeric}
+        )
         volumes = [n for n in rest if headings[n].role == "volume"]
     else:
         prices = price_columns.by_order([n for n in numeric if n > date])

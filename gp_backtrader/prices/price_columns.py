@@ -1,6 +1,7 @@
 """Which columns hold the open, high, low and close. A lone price is all four."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 from .fault import FileError
 from .frame import COLUMNS
@@ -21,7 +22,10 @@ def by_order(numeric: list[int]) -> list[int]:
     return numeric[:4]
 
 
-def by_name(header: list[str], headings: dict[int, Heading], numeric: list[int]) -> list[int]:
+def by_name(
+    header: list[str], headings: dict[int, Heading], numeric: dict[int, list[str]]
+) -> list[int]:
+    """`numeric` has the first cells of each column of numbers."""
     named = [n for n in numeric if any(header[n : n + 1])]
     sets = _price_sets(headings)
     is_close_only = not any(any(found[:3]) for found in sets.values())
@@ -38,6 +42,8 @@ def by_name(header: list[str], headings: dict[int, Heading], numeric: list[int])
         raise FileError("several sets of prices, perhaps of several symbols; keep one in a file")
 
     others = [n for n in named if headings[n].role != "volume"]
+    if len(others) > 1:
+        others = [n for n in others if not _is_counter_or_constant(numeric[n])]
     if len(others) == 1 and is_close_only:
         return others * 4
     none_found: list[list[int]] = [[]] * 4
@@ -46,6 +52,12 @@ def by_name(header: list[str], headings: dict[int, Heading], numeric: list[int])
     raise FileError(
         f"no column for {missing or 'a price'} among {', '.join(header)[:120]!r}; {_NAME_THEM}"
     )
+
+
+def _is_counter_or_constant(cells: list[str]) -> bool:
+    if all(cell.isdecimal() for cell in cells):
+        return len({int(later) - int(earlier) for earlier, later in pairwise(cells)}) == 1
+    return len(cells) > 2 and len(set(cells)) == 1
 
 
 def _price_sets(headings: dict[int, Heading]) -> dict[str, list[list[int]]]:

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..symbols import as_pair
+from ..wording import counted
 from .bars import read_bars
-from .cleaning import clean, counted, has_dated_bars, typical_step
+from .cleaning import clean, has_dated_bars, typical_step
 from .fault import FileError
 from .frame import COLUMNS, checked_prices, stamp
 from .layout import find_layout, holds_bars

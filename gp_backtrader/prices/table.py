@@ -52,7 +52,7 @@ class Table:
     def separator(self) -> str:
         # The sniffer is shown the usual forms of row, as titles and footers would mislead it.
         lines = islice(self._lines(), HEAD_ROWS)
-        masked = [re.sub(r"\d+", "0", line[:1000].strip()) for line in lines]
+        masked = [re.sub(r"\d+", "0", line[:1000].strip(" \n")) for line in lines]
         forms = Counter(form for form in masked if form.count("0") >= 2)
         if not forms:
             raise FileError("no rows of prices; export the bars again")

@@ -69,7 +69,7 @@ def download_prices(
             "close was known; refresh=True (--refresh) fetches again"
         )
     source = f"Yahoo Finance, {ticker}, {interval}"
-    prices.attrs = {"symbol": _symbol(ticker), "source": source, "notes": notes}
+    prices.attrs = {"symbol": str(as_pair(ticker) or ticker), "source": source, "notes": notes}
     dates = [None if time is None else str(time) for time in (first, last)]
     prices.attrs["origin"] = {
         "data": "yahoo",
@@ -81,17 +81,12 @@ def download_prices(
 
 
 def _ticker(symbol: str) -> str:
-    pair = as_pair(symbol)
-    ticker = f"{pair}=X" if pair else symbol.strip().upper()
+    pair, ticker = as_pair(symbol), symbol.strip().upper()
+    if pair and not re.fullmatch(r"[A-Z]+=X", ticker):
+        ticker = f"{pair}=X"
     if not re.fullmatch(r"[A-Z0-9^][A-Z0-9.=&_-]*", ticker):
         raise ValueError(f"{symbol!r} is not a ticker; write one like GBPJPY, AAPL or ^GSPC")
     return ticker
-
-
-def _symbol(ticker: str) -> str:
-    """Yahoo leaves the dollar out of its pairs: JPY=X is USDJPY."""
-    pair = as_pair(ticker) or (ticker.endswith("=X") and as_pair(f"USD{ticker}"))
-    return str(pair or ticker)
 
 
 def _no_bars(ticker: str, interval: str, finished: pd.DataFrame) -> ValueError:

@@ -5,6 +5,7 @@ from ..research.run import Run
 from ..research.search import Search
 from ..research.sentences import years_sentence
 from ..research.walk import Walk
+from ..wording import counted
 from .curves import top_studies
 
 NOT_TESTED = "Not tested for luck: no shuffled markets were run, so this may be chance alone."
@@ -29,11 +30,8 @@ def runners_up_years(search: Search) -> list[str]:
 
 
 def in_sample(search: Search) -> str:
-    tried = len(search.table)
-    return (
-        f"In sample: picked with hindsight from {tried:,} combination{'s' * (tried != 1)} "
-        "run on these same bars."
-    )
+    tried = counted(len(search.table), "combination")
+    return f"In sample: picked with hindsight from {tried} run on these same bars."
 
 
 def walk_scheme(walk: Walk) -> str:

@@ -64,6 +64,11 @@ def setting_text(value: Any) -> str:
     return "unset" if value is None else value_text(value)
 
 
+def price_decimals(price: float) -> int:
+    """Enough for six digits of a price of this size."""
+    return max(5 - math.floor(math.log10(price)), 2)
+
+
 def headline(study: Study) -> str:
     """The market, the dates and the account."""
     first, last = (stamp(time) for time in study.times[[0, -1]])

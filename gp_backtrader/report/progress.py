@@ -20,7 +20,7 @@ def progress_bar(label: str, wanted: bool = True) -> Iterator[Progress | None]:
         nonlocal bar
         if bar is None and time.monotonic() - began > _QUIET_SECONDS:
             bar = cleanup.enter_context(_new_bar())
-            bar.add_task(label, completed=done)
+            bar.add_task(label, completed=done, total=total)
         if bar is not None:
             bar.update(bar.task_ids[0], completed=done, total=total)
 

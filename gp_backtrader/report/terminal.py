@@ -1,13 +1,12 @@
 """Results as text. A view is a list of lines and tables."""
 
 import io
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
-from rich.segment import Segments
 from rich.table import Table
 from rich.text import Text
 
@@ -19,23 +18,64 @@ from ..research.sentences import years_sentence
 from ..research.study import Study
 from ..research.verdict import Verdict
 from ..research.walk import Walk
-from .formats import HEADLINE, STATISTICS, headline, provenance, setting_text, stat_label, stat_text
-
-View = list[Text | Table]
+from ..wording import counted
+from .formats import (
+    HEADLINE,
+    STATISTICS,
+    headline,
+    price_decimals,
+    provenance,
+    setting_text,
+    stat_label,
+    stat_text,
+)
 
 TOP_ROWS = 10
-_UNLIMITED_WIDTH = 10_000  # A table that is too wide may wrap, but never loses a digit.
+_GAP = 2  # Between columns.
+
+
+class Columns(NamedTuple):
+    """A table of text."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+View = list[Text | Columns]
 
 
 def show(view: View, console: Console | None = None) -> None:
     console = console or Console()
+    if not console.is_terminal:
+        console.width = 10_000  # Files and pipes get whole lines.
     for part in view:
-        if isinstance(part, Table):
-            lines = console.render(part, console.options.update(width=_UNLIMITED_WIDTH))
-            console.print(Segments(lines), crop=False)
-            console.print()
+        if isinstance(part, Text):
+            console.print(part)
         else:
-            console.print(part, soft_wrap=not console.is_terminal)
+            for table in _fitted(part, console.width):
+                console.print(table)
+                console.print()
+
+
+def _fitted(columns: Columns, width: int) -> Iterator[Table]:
+    """A table that is too wide is continued below, so that no number is cut or wrapped."""
+    headers = [Text("\n").join(map(line, header.rsplit(" ", 1))) for header in columns.headers]
+    widths = [
+        _GAP + max(map(cell_len, [*header.plain.split("\n"), *(row[at] for row in columns.rows)]))
+        for at, header in enumerate(headers)
+    ]
+    parts = [[0]]
+    for at in range(1, len(headers)):
+        if len(parts[-1]) > 1 and sum(widths[place] for place in [*parts[-1], at]) - _GAP > width:
+            parts.append([0])
+        parts[-1].append(at)
+    for part in parts:
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, 1))
+        for at in part:
+            table.add_column(headers[at], justify="right" if at else "left", overflow="fold")
+        for row in columns.rows:
+            table.add_row(*(line(row[at]) for at in part))
+        yield table
 
 
 def as_text(view: View) -> str:
@@ -84,11 +124,13 @@ def sweep_view(search: Search) -> View:
         [*map(setting_text, search.combination(rank).values()), *_texts(row, stats)]
         for rank, row in zip(ranks, search.table.iloc[ranks].to_dict("records"), strict=True)
     ]
-    title = f"The best distinct results of {len(search.table):,} combinations, by {objective}"
+    title = (
+        f"The best distinct results of {counted(len(search.table), 'combination')}, by {objective}"
+    )
     return [
         *_opening(search.study),
         line(title, "bold"),
-        _table([*search.study.grid.axes, *map(stat_label, stats)], rows),
+        Columns([*search.study.grid.axes, *map(stat_label, stats)], rows),
         *(line(note, "yellow") for note in search.notes),
     ]
 
@@ -113,7 +155,7 @@ def walk_view(walk: Walk, all_stats: bool = False) -> View:
     return [
         *_opening(walk.study),
         line(f"Each fold's winner, and its {objective} in and out of sample", "bold"),
-        _table(["From", *swept, "In", "Out", "Return"], rows),
+        Columns(["From", *swept, "In", "Out", "Return"], rows),
         _outcomes_table(outcomes, all_stats),
         *(line(note, "yellow") for note in walk.notes),
         line(f"Verdict. {' '.join(walk.sentences)}", "bold"),
@@ -121,7 +163,7 @@ def walk_view(walk: Walk, all_stats: bool = False) -> View:
 
 
 def outlook_view(outlook: Outlook, symbol: str, attrs: dict[Any, Any], notes: list[str]) -> View:
-    decimals = max(5 - math.floor(math.log10(outlook.close)), 2)
+    decimals = price_decimals(outlook.close)
     rows = [
         [
             str(step["step"]),
@@ -139,7 +181,7 @@ def outlook_view(outlook: Outlook, symbol: str, attrs: dict[Any, Any], notes: li
     return [
         line(f"{symbol} closed at {outlook.close:.{decimals}f} on {stamp(outlook.time)}", "bold"),
         *_source_lines(attrs),
-        _table(headers, rows),
+        Columns(headers, rows),
         line(f"Vote: {outlook.vote:+d} ({side})."),
         *(line(note, "yellow") for note in notes),
         line(outlook.sentence, "bold"),
@@ -154,19 +196,19 @@ def _source_lines(attrs: dict[Any, Any]) -> View:
     return [line(text) for text in provenance(attrs)]
 
 
-def _outcomes_table(outcomes: Mapping[str, Mapping[str, Any]], all_stats: bool) -> Table:
+def _outcomes_table(outcomes: Mapping[str, Mapping[str, Any]], all_stats: bool) -> Columns:
     if all_stats:
         rows = [
             [stat_label(name), *(stat_text(name, stats.get(name)) for stats in outcomes.values())]
             for name in STATISTICS
         ]
-        return _table(["", *outcomes], rows)
+        return Columns(["", *outcomes], rows)
     names = ["final_equity", *HEADLINE]
     rows = [[label, *_texts(stats, names)] for label, stats in outcomes.items()]
-    return _table(["", *map(stat_label, names)], rows)
+    return Columns(["", *map(stat_label, names)], rows)
 
 
-def _years_table(runs: Sequence[Run]) -> Table:
+def _years_table(runs: Sequence[Run]) -> Columns:
     names = ["return_pct", "max_drawdown_pct", "sharpe"][: 3 if len(runs) <= 3 else 1]
     by_run = [run.years.to_dict("index") for run in runs]
     rows = [
@@ -177,20 +219,10 @@ def _years_table(runs: Sequence[Run]) -> Table:
         for year, stats in by_run[0].items()
     ]
     titles = ("return", "drawdown", "Sharpe")[: len(names)]
-    return _table(["Year", *(f"{run.label} {title}" for run in runs for title in titles)], rows)
+    return Columns(["Year", *(f"{run.label} {title}" for run in runs for title in titles)], rows)
 
 
 def _texts(stats: Mapping[Any, Any], names: Iterable[str]) -> list[str]:
     """A ruined account's return is marked, since it could not have traded on to earn it."""
     marks = {"return_pct": "ruined, " if stats["ruined"] else ""}
     return [marks.get(name, "") + stat_text(name, stats[name]) for name in names]
-
-
-def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, 1))
-    for column, header in enumerate(headers):
-        two_lines = Text("\n").join(map(line, header.rsplit(" ", 1)))
-        table.add_column(two_lines, justify="right" if column else "left")
-    for row in rows:
-        table.add_row(*map(line, row))
-    return table

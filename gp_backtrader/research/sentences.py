@@ -7,6 +7,7 @@ import pandas as pd
 from ..ledger import Stats
 from ..prices.frame import stamp
 from ..settings.research import SearchSettings
+from ..wording import counted
 from .context import FEWEST_BARS
 from .run import Record, Run
 from .verdict import SIGNIFICANCE, Verdict
@@ -47,8 +48,8 @@ def verdict_sentences(verdict: Verdict, best: Run, hindrance: str | None) -> tup
     sentences = [opening, _elsewhere_sentence(subject, verdict.elsewhere, best.study.account.cash)]
     if verdict.deflated_sharpe is not None and searched:
         sentences.append(
-            f"The {verdict.combinations:,} combinations gave {verdict.distinct:,} distinct "
-            f"result{'s' * (verdict.distinct != 1)}, and the deflated Sharpe ratio is "
+            f"The {verdict.combinations:,} combinations gave "
+            f"{counted(verdict.distinct, 'distinct result')}, and the deflated Sharpe ratio is "
             f"{verdict.deflated_sharpe:.2f}, where 0.95 would be convincing."
         )
     return tuple(sentences)
@@ -93,18 +94,17 @@ def _beyond_chance(stats: Stats) -> bool:
 
 def years_sentence(label: str, years: pd.DataFrame) -> str:
     """How often the settings lost, over the whole calendar years if there are any."""
-    whole = years[years["whole"]]
-    counted, kind = (whole, "whole") if len(whole) else (years, "part")
     if len(years) < 2:
         return f"{label}: the prices hold no other year to check it on."
-    lost = ((counted["net_profit"] < 0) | counted["ruined"]).sum()
-    if len(counted) == 1:
+    years, kind = (years[years["whole"]], "whole") if years["whole"].any() else (years, "part")
+    returns = years["return_pct"].mask(years["ruined"], -100)  # Ruin is the end of an account.
+    lost = (returns < 0).sum()
+    if len(years) == 1:
         verb = "lost" if lost else "did not lose"
-        return f"{label} {verb} money in {counted.index[0]}, the only whole year."
-    returns = counted["return_pct"]
+        return f"{label} {verb} money in {years.index[0]}, the only whole year."
     return (
-        f"{label} lost money in {lost} of the {len(counted)} {kind} years from "
-        f"{counted.index[0]} to {counted.index[-1]}; its best was {returns.idxmax()} "
+        f"{label} lost money in {lost} of the {len(years)} {kind} years from "
+        f"{years.index[0]} to {years.index[-1]}; its best was {returns.idxmax()} "
         f"({returns.max():+,.1f}%) and its median {returns.median():+,.1f}%."
     )
 
@@ -127,5 +127,5 @@ def walk_sentences(walk: Record, folds: pd.DataFrame, promised: float) -> tuple[
     return (
         f"{conclusion}: out of sample, {cash:,.0f} became {stats['final_equity']:,.0f}, where the "
         f"pace of the training spans promised {promised:{',.0f' if promised < 1e12 else '.1e'}}.",
-        f"{(folds['return_pct'] > 0).sum()} of {count} fold{'s' * (count != 1)} made money.",
+        f"{(folds['return_pct'] > 0).sum()} of {counted(count, 'fold')} made money.",
     )

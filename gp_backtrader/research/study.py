@@ -20,6 +20,7 @@ from ..settings.account import AccountSettings
 from ..settings.research import SearchSettings, WalkSettings
 from ..settings.strategy import StrategySettings, warm_up_bars
 from ..settings.suggest import unknown
+from ..symbols import as_pair
 from .grid import Grid
 
 
@@ -69,6 +70,7 @@ class Study:
         asked = asked_span(pd.DatetimeIndex(prices.index), start, end)
         draft = cls(prices, symbol, asked, asked.first, account, conversion, strategy, given, grid)
         draft._refuse_ill_conditioned()
+        draft._refuse_coarse_levels()
         longest = (max(draft.values[name]) for name in ("past", "atr_period"))
         study = draft.after_warm_up(warm_up_bars(*longest))
         study.listed_rates  # noqa: B018  A missing rate is an error now, not half-way through.
@@ -76,14 +78,23 @@ class Study:
 
     @property
     def notes(self) -> list[str]:
-        if self.span.first == self.asked_first:
-            return []
-        begins, asked = (
-            stamp(self.prices.index[bar]) for bar in (self.span.first, self.asked_first)
-        )
-        return [
-            f"Results begin at {begins}, not {asked}: the first {self.warm_up} bars are warm-up."
-        ]
+        """Lines on what was assumed of the symbol, and on a late start."""
+        lines, pair, account = [], as_pair(self.symbol), self.account
+        named = as_pair(self.prices.attrs.get("symbol") or "")
+        if named not in (None, pair):
+            lines.append(f"Check the symbol: these are prices of {named}, traded as {self.symbol}.")
+        if pair is None:
+            lines.append(
+                f"{self.symbol} is no currency pair, so it trades with contract_size="
+                f"{account.contract_size:g}, leverage={account.leverage:g}, "
+                f"spread={account.spread:g} and pip={account.pip:g}."
+            )
+        if self.span.first > self.asked_first:
+            begins, asked = map(stamp, self.prices.index[[self.span.first, self.asked_first]])
+            lines.append(
+                f"Results begin at {begins}, not {asked}: the first {self.warm_up} bars warm up."
+            )
+        return lines
 
     @property
     def has_own_strategy(self) -> bool:
@@ -106,6 +117,10 @@ class Study:
     def times(self) -> pd.DatetimeIndex:
         """Those of the traded bars."""
         return pd.DatetimeIndex(self.prices.index[self.span.first : self.span.stop])
+
+    @cached_property
+    def typical_price(self) -> float:
+        return float(self.prices.to_numpy()[slice(*self.span), -1].mean())
 
     @property
     def years(self) -> float:
@@ -154,6 +169,17 @@ class Study:
 
     def _conversion_table(self) -> Conversion | None:
         return conversion_for(self.symbol, self.account.account_currency, self.conversion)
+
+    def _refuse_coarse_levels(self) -> None:
+        exits = ("stop", "target", "trail", "trail_sigmas")
+        if (
+            any(any(self.values[name]) for name in exits)
+            and self.account.pip > self.typical_price / 10
+        ):
+            raise ValueError(
+                f"pip={self.account.pip:g} is too coarse for stops on prices near "
+                f"{self.typical_price:.2g}; set pip to about {self.typical_price / 1e4:.0e}"
+            )
 
     def _refuse_ill_conditioned(self) -> None:
         worst = {name: max(self.values[name]) for name in ("past", "constant")}

@@ -48,26 +48,36 @@ def on_processes(task: Task, chunks: Sequence[Ints], jobs: int) -> Results:
     if multiprocessing.get_start_method() != "fork":
         require_picklable(task)
     with _process_pool(task, jobs) as pool:
-        yield from on_executor(pool, _run_adopted_task, chunks, 2 * jobs)
+        yield from _as_finished(pool, _run_adopted_task, chunks, 2 * jobs, running={})
 
 
 def on_executor(executor: Executor, task: Task, chunks: Sequence[Ints], at_once: int) -> Results:
-    """Keeps `at_once` chunks submitted. If one fails, those that finished with it come first."""
-    waiting = iter(enumerate(chunks))
     running: dict[Future[Floats], int] = {}
     try:
-        while True:
-            for number, chunk in islice(waiting, at_once - len(running)):
-                running[executor.submit(task, chunk)] = number
-            if not running:
-                return
-            # Without a timeout, Windows would hold Ctrl-C back until a chunk had finished.
-            finished, _ = wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
-            for future in sorted(finished, key=lambda future: future.exception() is not None):
-                yield running.pop(future), future.result()
+        yield from _as_finished(executor, task, chunks, at_once, running)
     finally:
         for future in running:
             future.cancel()
+
+
+def _as_finished(
+    executor: Executor,
+    task: Task,
+    chunks: Sequence[Ints],
+    at_once: int,
+    running: dict[Future[Floats], int],
+) -> Results:
+    """Keeps `at_once` chunks submitted. If one fails, those that finished with it come first."""
+    waiting = iter(enumerate(chunks))
+    while True:
+        for number, chunk in islice(waiting, at_once - len(running)):
+            running[executor.submit(task, chunk)] = number
+        if not running:
+            return
+        # Without a timeout, Windows would hold Ctrl-C back until a chunk had finished.
+        finished, _ = wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
+        for future in sorted(finished, key=lambda future: future.exception() is not None):
+            yield running.pop(future), future.result()
 
 
 def require_picklable(task: Task) -> None:
@@ -86,12 +96,12 @@ def _process_pool(task: Task, jobs: int) -> Iterator[Executor]:
     pool = ProcessPoolExecutor(jobs, initializer=_adopt, initargs=(task,))
     try:
         yield pool
-    except BaseException:
+    except BaseException:  # Its futures are not cancelled: a broken pool trips over those.
         for worker in set(multiprocessing.active_children()) - bystanders:
             worker.kill()
         raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()
 
 
 _adopted_task: Task

@@ -74,6 +74,8 @@ def test_values_as_typed(text, values):
         ("run --past ten", "whole number"),
         ("run --past 60:10:5", "first:last:step"),
         ("run --past 10:1e99:5", "first:last:step"),
+        ("run --past 10:1e999999999:1", "first:last:step"),
+        ("run --out=", "needs a folder"),
         ("run --past 10:60:1", "use optimize"),
         ("run --spread 1,2", "cannot be swept"),
         ("run --start 2050-01-01", "no bars"),

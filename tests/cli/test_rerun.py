@@ -48,7 +48,8 @@ def test_a_sweeps_file_serves_both_run_and_optimize(cli):
     winner = cli("run --settings o/run.json --json").json
     assert figures(winner) == [first["best"]["stats"]]
     assert ["hindsight" in note for note in winner["notes"]] == [True]
-    assert "only optimize --settings" in cli("run --settings o/run.json --verdict").err
+    for same_bars in ("", "--symbol gbp/jpy", "--start 1999-09-01 --end 2003"):
+        assert "only optimize" in cli(f"run --settings o/run.json --verdict {same_bars}").err
     assert "Verdict on" in cli("run --settings o/run.json --verdict --start 2000 --end 2000").out
     again = cli("optimize --settings o/run.json --json").json
     assert (again["top"], again["verdict"]) == (first["top"], first["verdict"])
@@ -116,3 +117,16 @@ class Tagged(gp.GPVoteStrategy):
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
     gp.optimize(random_walk(0, 90), {"tag": ["=1+1", -2]}, strategy=Tagged).save(tmp_path)
     assert pd.read_csv(tmp_path / "table.csv")["tag"].tolist() == ["'=1+1", "-2"]
+
+
+def test_one_markets_prices_never_get_anothers_account(cli):
+    euros = random_walk(0, 90) / 100
+    euros.to_csv("EURUSD.csv")
+    cli("run --kernel rbf --stop 50 --start 2021 --end 2021 --out yen")
+    direct = cli("run --kernel rbf --stop 50 --data EURUSD.csv --out euro --json").json
+    assert figures(cli("run --settings yen/run.json --data EURUSD.csv --json").json) == figures(
+        direct
+    )
+    assert "give --data with --symbol" in cli("run --settings euro/run.json --symbol GBPJPY").err
+    out = cli("run --data EURUSD.csv --symbol EURUDS").out
+    assert "prices of EURUSD, traded as EURUDS" in out and "EURUDS is no currency pair" in out

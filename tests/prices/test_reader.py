@@ -177,3 +177,15 @@ def test_the_sample_file_needs_no_repair():
     prices = read_prices(Path(__file__).parents[2] / "data" / "sample_GBPJPY_H4.csv")
     assert len(prices) == 420
     assert (prices.attrs["symbol"], prices.attrs["notes"]) == ("GBPJPY", [])
+
+
+def test_a_last_column_that_begins_empty(read):
+    bars = random_bars(weekdays())
+    average = bars["close"].rolling(2 * len(bars) // 3).mean()
+    assert_same_bars(read(bars.assign(SMA=average).to_csv(sep="\t")), bars)
+
+
+def test_a_counter_or_a_constant_beside_a_lone_price(read):
+    closes = random_bars(weekdays())["close"]
+    table = closes.to_frame("DEXJPUS").assign(Row=range(len(closes)), Weight=1.5)
+    assert read(table.to_csv())["close"].tolist() == closes.tolist()

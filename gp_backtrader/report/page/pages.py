@@ -12,6 +12,7 @@ from ...research.walk import Walk
 from .. import captions
 from ..cells import Cells, chosen_axes
 from ..curves import Curve, needs_log_scale, run_curves, top_curves, walk_curves
+from ..formats import price_decimals
 from . import charts, tables
 from .document import rendered
 from .plotting import Spec
@@ -98,6 +99,7 @@ def _common(
 ) -> dict[str, Any]:
     """What every page shows. The records' curves come first, and buy-and-hold's last."""
     study = records[0].study
+    decimals = price_decimals(study.typical_price)
     points = min(_POINTS_A_LINE, _POINTS_IN_ALL // len(records))
     trades = [shown_trades(record.trades, _TRADES_IN_ALL // len(records)) for record in records]
     return {
@@ -115,7 +117,7 @@ def _common(
                 "stats": record.stats,
                 "evidence": findings,
                 "months": tables.monthly_table(record.equity),
-                "trades": trade_listing(shown, study.account.pip),
+                "trades": trade_listing(shown, decimals),
                 "listed": len(shown),
             }
             for curve, record, findings, shown in zip(

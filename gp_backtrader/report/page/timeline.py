@@ -19,10 +19,11 @@ from ...prices.frame import COLUMNS
 from ...research.run import Record, Run
 from ...research.study import Study
 from ..curves import Curve, drawdown_pct, log_floor
+from ..formats import price_decimals
 from ..palette import GAIN, GREY, INK, LOSS, MUTED, tint
 from ..thinning import thinned
 from .plotting import Spec, axis, inert, layout, packed
-from .trades import lots_held, price_decimals, trade_marks
+from .trades import lots_held, trade_marks
 
 _PANEL_HEIGHTS = {"equity": 230, "drawdown": 90, "prices": 290, "votes": 110, "lots": 70}
 _PANEL_GAP = 52
@@ -137,7 +138,7 @@ def _stacked(panels: Sequence[str], study: Study) -> Spec:
     options: dict[str, Spec] = {
         "equity": {"hoverformat": ",.2f", "tickformat": ",.10~g", "zeroline": False},
         "drawdown": {"hoverformat": ",.1f", "ticksuffix": "%"},
-        "prices": {"hoverformat": f".{price_decimals(study.account.pip)}f"},
+        "prices": {"hoverformat": f".{price_decimals(study.typical_price)}f"},
         "votes": {"zeroline": False},
         "lots": {"rangemode": "tozero"},
     }

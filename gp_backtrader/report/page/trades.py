@@ -29,13 +29,8 @@ def shown_trades(trades: pd.DataFrame, limit: int) -> pd.DataFrame:
     return trades.iloc[extremes(trades["profit"].to_numpy(), limit)]
 
 
-def price_decimals(pip: float) -> int:
-    """Enough for a tenth of a pip."""
-    return max(math.ceil(-math.log10(pip)) + 1, 0)
-
-
-def trade_listing(trades: pd.DataFrame, pip: float) -> Listing:
-    price = f"{{:.{price_decimals(pip)}f}}".format
+def trade_listing(trades: pd.DataFrame, decimals: int) -> Listing:
+    price = f"{{:.{decimals}f}}".format
     return {
         "#": [str(number + 1) for number in trades.index],
         "Entry": [stamp(time) for time in trades["entry_time"]],
