@@ -175,17 +175,15 @@ def built_on_sweeps() -> list[Row]:
     year, years = market("reverting", WARM_UP + 260, seed=3), market("independent", 2_569, seed=3)
     swept, as_many_bars = sweep(year), market("independent", WARM_UP + 16 * 500, seed=3)
     shuffles = len(swept.verdict(9, progress=False).shuffled_winners)
-    verdict, one, walk, replayed, table_alone = best_times(
+    verdict, one, walk, whole = best_times(
         lambda: swept.verdict(9, progress=False),
         lambda: gp.optimize(year, GRID, jobs=1),
-        lambda: gp.walk_forward(years, GRID, train=500, test=125, jobs=1, progress=False),
-        lambda: gp.optimize(as_many_bars, GRID, jobs=1, progress=False).best,
+        lambda: gp.walk_forward(years, GRID, train=500, test=125, jobs=1, progress=False).stats,
         lambda: gp.optimize(as_many_bars, GRID, jobs=1, progress=False),
     )
     cases = [
         ("a shuffle", "the sweep", verdict / shuffles, one),
-        ("`walk_forward`, 16 folds", "a sweep of 8,000 bars, with `.best`", walk, replayed),
-        ("`walk_forward`, 16 folds", "that sweep's table alone", walk, table_alone),
+        ("`walk_forward`, 16 folds of 500", "a sweep of 8,000 bars", walk, whole),
     ]
     return [
         Row(f"{what}, time", peer, mine / theirs, 1.5, False, versus(mine, theirs))

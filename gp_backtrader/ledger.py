@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Floats
 from .rules.score import SCORES, ratio, scores, tally_of
@@ -50,6 +50,8 @@ class Ledger:
     trade_rows: NDArray[np.void]
     skipped_entries: int
     bars_in_market: int
+    tally: Any = None  # If it was kept during the run.
+    idle_years: float = 0.0  # Between runs that were joined across a gap.
 
     @classmethod
     def joined(cls, ledgers: Sequence["Ledger"]) -> "Ledger":
@@ -63,6 +65,10 @@ class Ledger:
             sum(ledger.bars_in_market for ledger in ledgers),
         )
 
+    @property
+    def years(self) -> float:
+        return years_between(self.times[0], self.times[-1]) - self.idle_years
+
     @cached_property
     def equity(self) -> "pd.Series[float]":
         return pd.Series(self.values, pd.DatetimeIndex(self.times, name="time"), name="equity")
@@ -73,9 +79,8 @@ class Ledger:
 
     @cached_property
     def stats(self) -> Stats:
-        years = years_between(self.times[0], self.times[-1])
-        curve, profits = self.values.tolist(), self.trade_rows["profit"].tolist()
-        tally = tally_of(curve, profits, self.skipped_entries)
+        curve, profits, years = self.values, self.trade_rows["profit"], self.years
+        tally = self.tally or tally_of(curve.tolist(), profits.tolist(), self.skipped_entries)
         stats = named_scores(scores(tally, 0, self.cash, len(curve), years))
         return stats | {
             "max_drawdown": tally.drawdown[0],
@@ -83,6 +88,18 @@ class Ledger:
             "exposure_pct": 100 * self.bars_in_market / len(curve),
             **_trade_stats(self.trade_rows),
         }
+
+
+def trade_rows(units: ArrayLike, contract_size: ArrayLike, pip: ArrayLike, **columns: Any) -> Any:
+    """An array of TRADE. `units` are negative for a short, and give the side, lots and pips."""
+    rows, side = np.empty(np.size(units), TRADE), np.sign(units)
+    for name, values in columns.items():
+        rows[name] = values
+    rows["side"] = np.where(side > 0, "long", "short")
+    rows["lots"] = np.round(np.abs(units) / contract_size, 8)
+    rows["base_lot"] = np.round(rows["base_lot"], 8)
+    rows["pips"] = side * (rows["exit_price"] - rows["entry_price"]) / pip
+    return rows
 
 
 def named_scores(values: Sequence[float]) -> Stats:

@@ -113,3 +113,9 @@ def assert_same_stats(row, stats):
     expected = {name: float(stats[name]) for name in names}
     found = {name: float(row[name]) for name in names}
     assert found == pytest.approx(expected, rel=1e-9, abs=1e-9, nan_ok=True)
+
+
+def assert_same_ledger(found, expected):
+    pd.testing.assert_series_equal(found.equity, expected.equity, rtol=1e-11)
+    pd.testing.assert_frame_equal(found.trades, expected.trades, rtol=1e-9, atol=1e-7)
+    assert_same_stats(found.stats, expected.stats)

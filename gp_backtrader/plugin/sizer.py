@@ -69,7 +69,7 @@ class GPSizer(bt.Sizer):
             self._log.skip_entry()
             return 0
         was_cut = rises and units < units_for(account, base)
-        self._log.sizings[data] = Sizing(units, round(base * account.lot_step, 8), losses, was_cut)
+        self._log.sizings[data] = Sizing(units, base * account.lot_step, losses, was_cut)
         return int(units) if units.is_integer() else units
 
     def _losses(self, data: Any, closing: bool) -> float:

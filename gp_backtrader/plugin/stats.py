@@ -8,11 +8,11 @@ import backtrader as bt
 import numpy as np
 import pandas as pd
 
-from ..ledger import TRADE, Ledger, Stats, explanations
+from ..ledger import Ledger, Stats, explanations, trade_rows
 from . import clock
 from .comminfo import account_of
 from .strategy import GPVoteStrategy
-from .trade_log import Trade, TradeLog
+from .trade_log import Sizing, Trade, TradeLog
 
 
 class GPStats(bt.Analyzer):
@@ -102,9 +102,8 @@ class _Recorder:
             raise ValueError("GPStats would count cash added during the run as profit; drop one")
         log = self._log
         log.update()
-        endings = [self._closed_now(trade) for trade in log.open.values()]
-        closing_costs = sum(trade.costs - log.open[trade.feed].costs for trade in endings)
-        self._values[-1] = self._broker.getvalue() - closing_costs
+        self._values[-1] = self._broker.getvalue()
+        endings = [self._close_now(trade) for trade in log.open.values()]
         skipped = sum(time < self._times[-1] for time in log.skip_times)  # The last has no effect.
         return Ledger(
             self._broker.startingcash,
@@ -115,7 +114,8 @@ class _Recorder:
             sum(self._in_market),
         )
 
-    def _closed_now(self, trade: Trade) -> Trade:
+    def _close_now(self, trade: Trade) -> Trade:
+        """The trade as if closed at the last bar, whose equity pays the cost."""
         feed, close = trade.feed, trade.feed.close[0]
         scheme, position = self._broker.getcommissioninfo(feed), self._broker.getposition(feed)
         ending = replace(trade, exit_time=feed.datetime[0], reason="end")
@@ -123,31 +123,19 @@ class _Recorder:
         ending.reduce(abs(position.size), close, profit)
         cost = scheme.getcommission(position.size, close)
         ending.charge(cost, cost + self._broker.d_credit[feed])
+        self._values[-1] -= cost
         return ending
 
     def _rows(self, trades: list[Trade]) -> Any:
         accounts = {feed: account_of(self._broker, feed) for feed in self._strategy.datas}
-        rows = [
-            (
-                entry_time,
-                exit_time,
-                "long" if trade.side > 0 else "short",
-                round(trade.units / accounts[trade.feed].contract_size, 8),
-                trade.entry_price,
-                trade.exit_price,
-                trade.price_profit - trade.costs + trade.swap,
-                trade.reason,
-                trade.side * (trade.exit_price - trade.entry_price) / accounts[trade.feed].pip,
-                trade.costs,
-                trade.swap,
-                trade.vote,
-                *trade.sizing[1:],
-            )
-            for trade, entry_time, exit_time in zip(
-                trades,
-                clock.to_times([trade.entry_time for trade in trades]),
-                clock.to_times([trade.exit_time for trade in trades]),
-                strict=True,
-            )
-        ]
-        return np.array(rows, dtype=TRADE)
+        kept_as_they_are = ("entry_price", "exit_price", "reason", "costs", "swap", "vote")
+        return trade_rows(
+            units=[trade.side * trade.units for trade in trades],
+            contract_size=[accounts[trade.feed].contract_size for trade in trades],
+            pip=[accounts[trade.feed].pip for trade in trades],
+            entry_time=clock.to_times([trade.entry_time for trade in trades]),
+            exit_time=clock.to_times([trade.exit_time for trade in trades]),
+            profit=[trade.price_profit - trade.costs + trade.swap for trade in trades],
+            **{name: [getattr(trade, name) for trade in trades] for name in kept_as_they_are},
+            **{name: [getattr(t.sizing, name) for t in trades] for name in Sizing._fields[1:]},
+        )

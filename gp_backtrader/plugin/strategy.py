@@ -132,7 +132,9 @@ class GPVoteStrategy(bt.Strategy):
         if not self.is_trading():
             raise ValueError(f"no bars from start={self.p.start} on; choose an earlier start")
 
-    def _exit_reason(self, position: Any, opposite_vote: float, close: float, equity: float) -> int:
+    def _exit_reason(
+        self, position: Any, opposite_vote: float, close: float, equity: float
+    ) -> float:
         settings = self.settings
         return orders.exit_reason(
             opposite_vote,

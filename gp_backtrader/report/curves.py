@@ -43,7 +43,7 @@ def top_studies(search: Search) -> dict[int, Study]:
 def top_curves(search: Search) -> list[Curve]:
     curves = []
     for at, (rank, study) in enumerate(top_studies(search).items()):
-        outcome = context.outcome_of(study) if rank else search.best
+        outcome = context.quick_ledger(study) if rank else search.best
         label = f"#{rank + 1} {label_of(search.combination(rank))}".strip()
         curves.append(Curve(label, outcome.equity, outcome.stats, *line_style(at)))
     return [*curves, _held(search.best)]

@@ -9,9 +9,9 @@ import numba
 from numba.extending import register_jitable
 
 from ..rules import account, orders, score, sizing
-from . import lanes, loop
+from . import journal, lanes, loop
 
-_MODULES = (account, orders, score, sizing, lanes, loop)
+_MODULES = (account, orders, score, sizing, lanes, journal, loop)
 # The rules guard their own divisions, and allocate nothing that needs its references counted.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _INNER = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}

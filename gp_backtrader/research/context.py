@@ -1,15 +1,13 @@
 """What a result is measured against: buying and holding, other years, and the other bars."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
-from ..ledger import Stats, named_scores, years_between
+from ..ledger import Ledger, Stats
 from ..prices.span import Span
-from ..rules.score import SCORES, scores, tally_of
+from ..rules.score import SCORES
 from .cerebro import replay, warmed_up
 from .lanes import Signals
 from .simulator import Simulator, worth_compiling
@@ -19,34 +17,22 @@ FEWEST_BARS = 30  # For a span to say anything of a strategy.
 _YEAR_EDGE = pd.Timedelta(days=7)  # A year is whole if no more than this is missing at each end.
 
 
-class Outcome(NamedTuple):
-    """The gist of a run. Its `stats` are the SCORES."""
-
-    equity: "pd.Series[float]"
-    profits: Floats
-    stats: Stats
-
-
-def outcome_of(study: Study, bars_in_all: int | None = None) -> Outcome:
-    """The study's fixed settings, run the quickest way. `bars_in_all` counts like runs to come."""
+def quick_ledger(study: Study, bars_in_all: int | None = None) -> Ledger:
+    """The study's fixed settings, run the quickest way. `bars_in_all` counts related work too."""
     if study.has_own_strategy:
-        ledger = replay(study)
-        return Outcome(ledger.equity, ledger.trade_rows["profit"], ledger.stats)
+        return replay(study)
     simulator = Simulator(study.trimmed(), worth_compiling(bars_in_all or study.span.bars))
-    return _outcome(study, *simulator.records(simulator.signals(study.settings)))
+    return simulator.ledger(simulator.signals(study.settings))
 
 
-def buy_and_hold(study: Study) -> Outcome:
+def buy_and_hold(study: Study) -> Ledger:
     """One long of the first bar's base lot, with the same costs and no exits."""
     sizing = {name: getattr(study.settings, name) for name in ("percent", "lots")}
-    study = replace(study.row(0), given=sizing | _HOLD)
+    study = replace(study.row(0), given=sizing | {"loss_cut": 0, "stop_out": 0})
     simulator = Simulator(study.trimmed(), worth_compiling(study.span.bars))
     vote, nothing = np.zeros((2, study.span.bars))
     vote[0] = 100
-    return _outcome(study, *simulator.records(Signals(vote, nothing, nothing, nothing)))
-
-
-_HOLD = dict.fromkeys(("stop", "target", "trail", "trail_sigmas", "loss_cut", "stop_out"), 0)
+    return simulator.ledger(Signals(vote, nothing, nothing, nothing))
 
 
 def by_year(study: Study) -> pd.DataFrame:
@@ -63,35 +49,22 @@ def by_year(study: Study) -> pd.DataFrame:
         if span.bars >= 2:
             begins = span.first == first or times[span.first] - new_year <= _YEAR_EDGE
             ends = tradable.stop > stop or next_year - times[span.stop - 1] <= _YEAR_EDGE
-            stats = outcome_of(study.on(span), tradable.bars).stats
+            stats = quick_ledger(study.on(span), tradable.bars).stats
             rows[year] = {name: stats[name] for name in SCORES} | {"whole": begins and ends}
-    return pd.DataFrame.from_dict(rows, orient="index", columns=[*SCORES, "whole"]).rename_axis(
-        "year"
-    )
+    years = pd.DataFrame.from_dict(rows, orient="index", columns=[*SCORES, "whole"])
+    return years.rename_axis("year")
 
 
 def elsewhere(study: Study) -> Stats | None:
-    """The SCORES, `bars` and `years` of one account, run before the span and then after it."""
-    tradable, cash = warmed_up(study).tradable, study.account.cash
-    parts: list[Outcome] = []
+    """The statistics, `bars` and `years` of one account, run before the span and then after it."""
+    tradable, balance = warmed_up(study).tradable, study.account.cash
+    parts: list[Ledger] = []
     for span in (Span(tradable.first, study.span.first), Span(study.span.stop, tradable.stop)):
         if span.bars >= FEWEST_BARS and not (parts and parts[-1].stats["ruined"]):
-            balance = parts[-1].stats["final_equity"] if parts else cash
-            parts.append(outcome_of(study.on(span, balance), tradable.bars))
+            parts.append(quick_ledger(study.on(span, balance), tradable.bars))
+            balance = parts[-1].stats["final_equity"]
     if not parts:
         return None
-    equity = np.concatenate([part.equity for part in parts]).tolist()
-    profits = np.concatenate([part.profits for part in parts]).tolist()
-    skipped = sum(part.stats["skipped_entries"] for part in parts)
-    years = sum(years_between(*part.equity.index.to_numpy()[[0, -1]]) for part in parts)
-    values = scores(tally_of(equity, profits, skipped), 0, cash, len(equity), years)
-    return named_scores(values) | {
-        "bars": len(equity),
-        "years": years,
-    }
-
-
-def _outcome(study: Study, equity: Floats, profits: Floats, values: Floats) -> Outcome:
-    return Outcome(
-        pd.Series(equity, study.times, name="equity"), profits, named_scores(values.tolist())
-    )
+    joined = Ledger.joined(parts)
+    joined = replace(joined, idle_years=joined.years - sum(part.years for part in parts))
+    return joined.stats | {"bars": len(joined.times), "years": joined.years}

@@ -18,9 +18,9 @@ PLAN = (
     *("loss_cut", "stop_out", "percent", "lots", "decrease_factor", "loss_window"),
 )
 _POSITION = ("side", "units", "entry_price", "stop_level", "target_level", "costs", "swap")
-_ORDERS = ("exits", "entry_side", "entry_units", "exit_price")
+_ORDERS = ("exit_reason", "exit_price", "entry_side", "entry_units", "base_steps", "losses")
 _LOSSES = ("losing_run", "losers_in_window", "oldest_lost")
-FIELDS = (*PLAN, "balance", "last_profit", *_POSITION, *_ORDERS, *_LOSSES, *TALLY)
+FIELDS = (*PLAN, "balance", "profit", *_POSITION, *_ORDERS, *_LOSSES, *TALLY)
 
 _RECORD = np.dtype([(name, float, LANES) for name in FIELDS])
 
@@ -49,26 +49,28 @@ class Signals(NamedTuple):
 class Books(NamedTuple):
     """The loop's memory. `table` has a row for each of FIELDS, and `named[0]` is the same by name.
 
-    `equity` and `profits` are left holding the records of the first lane.
+    `equity` is left holding the first lane's, and so is the `journal`, unless it has no rows.
     """
 
     table: Any
     named: Any
     lost: Any  # For each lane, a ring of its last `loss_window` trades: 1 for a loss.
     equity: Any
-    profits: Any
+    journal: Any
 
     @classmethod
-    def for_numba(cls, bars: int, loss_window: int) -> "Books":
+    def for_numba(cls, bars: int, loss_window: int, journal: tuple[int, int]) -> "Books":
         """One block, so that the compiler can tell that its rows do not overlap."""
-        named = np.zeros(1, _RECORD)
-        table = named.view(float).reshape(len(FIELDS), LANES)
-        return cls(table, named, np.zeros((LANES, loss_window)), np.zeros(bars), np.zeros(bars))
+        named = np.zeros(1, _RECORD).view(np.recarray)
+        table = named.view(float, np.ndarray).reshape(len(FIELDS), LANES)
+        return cls(table, named, np.zeros((LANES, loss_window)), np.zeros(bars), np.zeros(journal))
 
     @classmethod
-    def for_python(cls, bars: int, loss_window: int, lanes: int) -> "Books":
+    def for_python(
+        cls, bars: int, loss_window: int, journal: tuple[int, int], lanes: int
+    ) -> "Books":
         """Lists, which plain Python reads several times faster than arrays."""
         table = [[0.0] * lanes for _ in FIELDS]
         named = [SimpleNamespace(**dict(zip(FIELDS, table, strict=True)))]
         lost = [[0.0] * loss_window for _ in range(lanes)]
-        return cls(table, named, lost, [0.0] * bars, [0.0] * bars)
+        return cls(table, named, lost, [0.0] * bars, np.zeros(journal).tolist())

@@ -12,9 +12,10 @@ from typing import Any
 
 from ..arrays import Floats
 from ..rules.account import Account, fill_cost, margin, price_profit, rate_at, swap
-from ..rules.orders import STAY, entry_side, exit_reason, level_from, trailed
+from ..rules.orders import END, STAY, STOP, TARGET, entry_side, exit_reason, level_from, trailed
 from ..rules.score import scores, tally_bar, tally_trade
 from ..rules.sizing import affordable, base_steps, losing_run, outcome, share_kept, units_for
+from .journal import note_entry, note_exit
 from .lanes import LANES, THRESHOLDS, Bars, Books, Signals
 
 _VECTOR = 8  # Floats in the widest vector registers.
@@ -98,15 +99,18 @@ def trade(
         if orders:
             price = bars.close[bar - 1] if at_close else bars.open[bar]
             size_orders(runs, lanes, account, bars, signals, bar - 1, price)
-            close_positions(runs, lanes, account, bars.listed_rate[bar], books)
+            close_positions(runs, lanes, account, bars.listed_rate[bar], books.lost)
+            note_exit(books.journal, runs, bar, bar - at_close)
             open_positions(runs, lanes, account, bars, bar, price, at_close, has_levels)
+            note_entry(books.journal, runs, account, bar, bar - at_close, signals.vote[bar - 1])
         if has_swap and at_close:
             book_swap(runs, lanes, account, bars, bar)
         reached = (
             find_levels(runs, lanes, bars, bar, bar == last) if has_levels or bar == last else 0
         )
         if reached:
-            close_positions(runs, lanes, account, bars.listed_rate[bar], books)
+            close_positions(runs, lanes, account, bars.listed_rate[bar], books.lost)
+            note_exit(books.journal, runs, bar, bar)
         orders = decide(runs, lanes, account, bars, signals.vote[bar], bar)
         books.equity[bar] = runs.equity[0]
         if trails:
@@ -129,7 +133,7 @@ def size_orders(
     rate = rate_at(account, close, bars.listed_rate[bar])
     step_margin = margin(account, account.units_a_step, close, rate)
     for lane in range(lanes):
-        equity, exits = runs.equity[lane], runs.exits[lane] > 0
+        equity, exits = runs.equity[lane], runs.exit_reason[lane] != STAY
         newest = outcome(runs.side[lane], runs.entry_price[lane], close)
         losses = losing_run(runs.losing_run[lane], newest)
         if runs.loss_window[lane] > 0:
@@ -139,6 +143,7 @@ def size_orders(
         units = units_for(account, base * share_kept(losses, runs.decrease_factor[lane], atr_rises))
         covered = affordable(margin(account, units, close, rate), equity)
         runs.entry_units[lane] = runs.entry_side[lane] * units if covered else 0.0
+        runs.base_steps[lane], runs.losses[lane] = base, losses
         runs.exit_price[lane] = price if exits else math.nan
 
 
@@ -180,25 +185,25 @@ def find_levels(runs: Any, lanes: int, bars: Bars, bar: int, is_last: bool) -> i
     for lane in range(lanes):
         side, stop, target = runs.side[lane], runs.stop_level[lane], runs.target_level[lane]
         worst, best = (low, high) if side > 0 else (high, low)
-        price = otherwise
+        price, reason = otherwise, END
         if side == 0:
             price = math.nan
         elif stop > 0 and side * worst <= side * stop:
-            price = open_ if side * open_ <= side * stop else stop
+            price, reason = open_ if side * open_ <= side * stop else stop, STOP
         elif target > 0 and side * best >= side * target:
-            price = open_ if side * open_ >= side * target else target
-        runs.exit_price[lane] = price
+            price, reason = open_ if side * open_ >= side * target else target, TARGET
+        runs.exit_price[lane], runs.exit_reason[lane] = price, reason
         reached += price > 0
     return reached
 
 
 def close_positions(
-    runs: Any, lanes: int, account: Account, listed_rate: float, books: Books
+    runs: Any, lanes: int, account: Account, listed_rate: float, lost: Floats
 ) -> None:
     """In the lanes that have an exit price."""
-    for lane in range(lanes if len(books.lost[0]) else 0):
+    for lane in range(lanes if len(lost[0]) else 0):
         if runs.exit_price[lane] > 0 and runs.loss_window[lane] > 0:
-            slide_loss_window(runs, lane, books.lost[lane])
+            slide_loss_window(runs, lane, lost[lane])
     for lane in range(lanes):
         price, entry_price, units = runs.exit_price[lane], runs.entry_price[lane], runs.units[lane]
         if price > 0:
@@ -208,12 +213,12 @@ def close_positions(
                 fill_cost(account, units, rate),
             )
             runs.balance[lane] = runs.balance[lane] + gain - cost
-            runs.last_profit[lane] = gain - (runs.costs[lane] + cost) + runs.swap[lane]
-            tally_trade(runs, lane, runs.last_profit[lane])
+            runs.costs[lane] += cost
+            runs.profit[lane] = gain - runs.costs[lane] + runs.swap[lane]
+            tally_trade(runs, lane, runs.profit[lane])
             result = outcome(runs.side[lane], entry_price, price)
             runs.losing_run[lane] = losing_run(runs.losing_run[lane], result)
             runs.side[lane] = runs.units[lane] = 0.0
-    books.profits[max(int(runs.trades[0]) - 1, 0)] = runs.last_profit[0]
 
 
 def slide_loss_window(runs: Any, lane: int, lost: Floats) -> None:
@@ -244,7 +249,7 @@ def decide(runs: Any, lanes: int, account: Account, bars: Bars, vote: float, bar
         )
         exits = side != 0 and reason != STAY
         enters = entry_side(vote, runs.open_threshold[lane], side) if side == 0 or exits else 0.0
-        runs.exits[lane], runs.entry_side[lane] = 1.0 if exits else 0.0, enters
+        runs.exit_reason[lane], runs.entry_side[lane] = reason if exits else STAY, enters
         orders += exits or enters != 0
     return orders
 

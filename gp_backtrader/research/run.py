@@ -36,7 +36,7 @@ class Record:
         return self.ledger.trades
 
     @cached_property
-    def buy_and_hold(self) -> context.Outcome:
+    def buy_and_hold(self) -> Ledger:
         return context.buy_and_hold(self.study)
 
 

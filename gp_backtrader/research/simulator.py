@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..ledger import years_between
+from ..ledger import Ledger, years_between
 from ..model.forecast import forecaster_for
 from ..model.signals import atr_rises, average_true_range, price_signals, price_votes
 from ..prices.frame import day_numbers
@@ -16,7 +16,7 @@ from ..rules.account import Account, nights_before
 from ..rules.orders import RANGELESS_BARS
 from ..rules.score import SCORES
 from ..settings.strategy import StrategySettings
-from . import loop
+from . import journal, loop
 from .grid import Grid
 from .lanes import PLAN, THRESHOLDS, Bars, Books, Signals
 from .study import Study
@@ -77,12 +77,13 @@ class Simulator:
             self._run(self.signals(settings), plans[first:stop], books, scores[:, first:stop])
         return scores
 
-    def records(self, signals: Signals) -> tuple[Floats, Floats, Floats]:
-        """The equity, the trades' profits and the SCORES of the fixed settings on these signals."""
-        books, scores = self._new_books(1), np.empty((1, 1, len(SCORES)))
-        self._run(signals, self._plans(np.arange(1)), books, scores)
-        trades = int(scores[0, 0, SCORES.index("trades")])
-        return np.asarray(books.equity), np.asarray(books.profits[:trades]), scores[0, 0]
+    def ledger(self, signals: Signals) -> Ledger:
+        """That of the fixed settings on these signals."""
+        study = self._study
+        books = self._new_books(1, most_trades=study.span.bars)
+        self._run(signals, self._plans(np.arange(1)), books, np.empty((1, 1, len(SCORES))))
+        times = study.times.to_numpy("datetime64[us]")
+        return journal.as_ledger(books, self._account, study.account.cash, times)
 
     def signals(self, settings: StrategySettings) -> Signals:
         forecaster, past = forecaster_for(settings), settings.past
@@ -124,8 +125,12 @@ class Simulator:
             plans[:, column] = values[grid.positions(name, indices) if name in grid.axes else 0]
         return plans
 
-    def _new_books(self, plans: int) -> Books:
-        size = self._study.span.bars, max(self._study.values["loss_window"])
+    def _new_books(self, plans: int, most_trades: int = 0) -> Books:
+        size = (
+            self._study.span.bars,
+            max(self._study.values["loss_window"]),
+            (most_trades, journal.COLUMNS),
+        )
         return Books.for_numba(*size) if self._compiled else Books.for_python(*size, plans)
 
     def _lay_out_bars(self) -> Bars:

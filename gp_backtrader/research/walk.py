@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..arrays import Ints
 from ..ledger import Ledger, Stats, explanations, named_scores
 from ..prices.span import Span
 from ..settings.research import SearchSettings, WalkSettings
 from .cerebro import replay, warmed_up
+from .context import quick_ledger
 from .engine import Engine
 from .run import Record
 from .search import idle_in_grid, merits, ranking
@@ -49,14 +51,12 @@ class Winner(NamedTuple):
 def train_winners(
     study: Study,
     spans: list[Span],
+    indices: Ints,
     search: SearchSettings,
-    executor: Executor | None,
+    engine: Engine,
     progress: Progress | None,
 ) -> Iterator[Winner]:
     """One for each span. Spans are swept together, to share their forecasts and their workers."""
-    indices = study.grid.indices(search.samples, search.seed)
-    size = len(indices) * sum(span.bars for span in spans)
-    engine = Engine.chosen(search.engine, search.jobs, executor, study, size)
     at_once = max(_ROWS_AT_ONCE // len(indices), 1)
     for first in range(0, len(spans), at_once):
         folds = spans[first : first + at_once]
@@ -90,11 +90,18 @@ class Walk(Record):
         study = warmed_up(study)
         self.whole_study, self.search, self.settings = study, search, settings
         spans, times = fold_spans(study, settings), study.prices.index
-        winners = train_winners(study, [train for train, _ in spans], search, executor, progress)
+        trains, indices = (
+            [train for train, _ in spans],
+            study.grid.indices(search.samples, search.seed),
+        )
+        size = len(indices) * sum(train.bars for train in trains)
+        engine = Engine.chosen(search.engine, search.jobs, executor, study, size)
+        winners = train_winners(study, trains, indices, search, engine, progress)
         balance = study.account.cash
         ledgers, folds, paces = [], [], []
         for (train, test), winner in zip(spans, winners, strict=True):
-            ledger = replay(study.on(test, balance).row(winner.combination))
+            fold = study.on(test, balance).row(winner.combination)
+            ledger = quick_ledger(fold, size) if engine.name == "compiled" else replay(fold)
             ledgers.append(ledger)
             folds.append(
                 {

@@ -9,8 +9,15 @@ import numpy as np
 
 from .account import Account
 
-STAY, STOP_OUT, LOSS_CUT, VOTE = range(4)
-EXIT_REASONS = {STOP_OUT: "stop_out", LOSS_CUT: "loss_cut", VOTE: "vote"}
+STAY, STOP_OUT, LOSS_CUT, VOTE, STOP, TARGET, END = 0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0
+EXIT_REASONS = {
+    STOP_OUT: "stop_out",
+    LOSS_CUT: "loss_cut",
+    VOTE: "vote",
+    STOP: "stop",
+    TARGET: "target",
+    END: "end",
+}
 
 # Orders fill at the decision's close when none of this many bars, up to that one, has a range.
 RANGELESS_BARS = 10
@@ -30,7 +37,7 @@ def exit_reason(
     margin: float,
     stop_out: float,
     loss_cut: float,
-) -> int:
+) -> float:
     """The first reason to close a position that holds, or STAY."""
     if stop_out > 0 and 100 * equity <= stop_out * margin:
         return STOP_OUT

@@ -1,13 +1,19 @@
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gp_backtrader as gp
-from gp_backtrader.research.context import outcome_of
+from gp_backtrader.research.context import quick_ledger
 from gp_backtrader.research.study import Study
-from tests.markets import any_settings, assert_same_stats, frame, markets, random_walk
+from tests.markets import (
+    any_settings,
+    assert_same_ledger,
+    assert_same_stats,
+    frame,
+    markets,
+    random_walk,
+)
 
 
 @settings(max_examples=250)
@@ -26,6 +32,7 @@ def test_the_books_balance_and_the_engines_agree(prices, given_settings):
 
     swept = gp.optimize(prices, {}, engine="compiled", **given_settings)
     assert_same_stats(swept.table.iloc[0], result.stats)
+    assert_same_ledger(quick_ledger(result.study, bars_in_all=10**9), result)
 
 
 class Recording(gp.GPVoteStrategy):
@@ -65,7 +72,7 @@ def tick_walk(close_only, bars=40_000, ticks=100):
 
 def mean_and_error(prices, **exits):
     free = {"spread": 0, "lots": 1, "decrease_factor": 0, "account_currency": "JPY", "cash": 1e9}
-    pips = pd.Series(outcome_of(Study.of(prices, {}, free | exits)).profits / 1_000)
+    pips = quick_ledger(Study.of(prices, {}, free | exits)).trades["pips"]
     assert len(pips) > 3_000
     return pips.mean(), pips.sem()
 

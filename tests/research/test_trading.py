@@ -8,13 +8,12 @@ import pandas as pd
 import pytest
 
 import gp_backtrader as gp
-from gp_backtrader.ledger import named_scores
 from gp_backtrader.research.lanes import Signals
 from gp_backtrader.research.simulator import Simulator
 from gp_backtrader.rules.account import Account, nights_before
 from gp_backtrader.rules.orders import to_tick
 from gp_backtrader.settings.account import AccountSettings
-from tests.markets import assert_same_stats, frame
+from tests.markets import assert_same_ledger, frame
 
 QUIET = (100.0, 100.1, 99.9, 100.0)
 # One lot in a yen account, so that a move of 1.00 is 100,000 yen.
@@ -40,10 +39,7 @@ def trade(rows, votes, symbol="GBPJPY", **settings):
 
     vote = np.array([vote_of(votes, bar) for bar in range(len(rows))], float)
     signals = Signals(vote, 0 * vote, 0 * vote, np.ones(len(vote)))
-    equity, profits, scores = Simulator(result.study, compiled=False).records(signals)
-    assert equity == pytest.approx(result.equity.to_numpy(), rel=1e-12)
-    assert profits == pytest.approx(result.trades["profit"].to_numpy(), rel=1e-12)
-    assert_same_stats(named_scores(scores), result.stats)
+    assert_same_ledger(Simulator(result.study, compiled=False).ledger(signals), result)
     return result
 
 

@@ -9,9 +9,10 @@ GRID = {"kernel": ["linear", "matern"], "past": [5, 20]}
 FOLDS = {"train": 120, "test": 70, "swap_long": 3}
 
 
+@pytest.mark.parametrize("engine", ["compiled", "optstrategy"])
 @pytest.mark.parametrize("anchored", [False, True])
-def test_each_fold_is_a_sweep_and_then_a_backtest(anchored):
-    walk = gp.walk_forward(PRICES, GRID, anchored=anchored, **FOLDS)
+def test_each_fold_is_a_sweep_and_then_a_backtest(anchored, engine):
+    walk = gp.walk_forward(PRICES, GRID, anchored=anchored, engine=engine, **FOLDS)
     assert walk.folds["start"].tolist() == PRICES.index[[154, 224, 294, 364]].tolist()
     assert walk.equity.index.equals(PRICES.index[154:])
     cash, trades = 10_000, []
