@@ -196,7 +196,7 @@ def measure() -> list[Row]:
         *against_vectorbt("1 year", 260, repeats=7),
         *against_vectorbt("20 years", 5_200, repeats=2),
         against_the_port(),
-        on_two_cores("compiled", 5_200, GRID | {"target": range(0, 1000, 100)}),
+        on_two_cores("compiled", 5_200, GRID | {"target": range(0, 1000, 25)}),
         on_two_cores("optstrategy", 260, FORECASTS | {"decrease_factor": [0, 2, 3]}),
         *first_calls(),
         *built_on_sweeps(),

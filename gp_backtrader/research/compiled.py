@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -24,14 +25,10 @@ def _compile() -> Any:
                 register_jitable(**_OPTIONS, **_INNER)(function)
 
     sources = "".join(inspect.getsource(module) for module in _MODULES)
-    digest = hashlib.sha256(sources.encode()).hexdigest()
-
-    def score_plans(*arguments: Any) -> None:
-        # Numba's cache misses edits to other files, but it is keyed on a closure's variables.
-        digest  # noqa: B018
-        loop.score_plans(*arguments)
-
-    compiled = numba.njit(nogil=True, **_OPTIONS)(score_plans)
+    # Numba's cache misses edits to other files, but it is filed under the function's name.
+    entry = FunctionType(loop.score_plans.__code__, vars(loop))
+    entry.__qualname__ += hashlib.sha256(sources.encode()).hexdigest()[:16]
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(entry)
     # Beside the source, or else in the user's cache. With neither, each process compiles anew.
     with suppress(RuntimeError):
         compiled.enable_caching()
