@@ -116,13 +116,15 @@ def against_the_port() -> Row:
     )
 
 
-def on_two_cores(engine: str, bars: int, grid: dict) -> Row:
+def on_two_cores(engine: str, size: str, bars: int, grid: dict) -> Row:
     prices = market("independent", WARM_UP + bars, seed=3)
     one, two = best_times(
         *(lambda jobs=jobs: sweep(prices, grid, engine=engine, jobs=jobs) for jobs in (1, 2)),
-        repeats=3,
+        repeats=5,
     )
-    return Row(f"{engine}, two cores, speed", "one core", one / two, 1.7, True, versus(two, one))
+    return Row(
+        f"{engine}, two cores, {size}, speed", "one core", one / two, 1.7, True, versus(two, one)
+    )
 
 
 MILLION = """
@@ -196,8 +198,13 @@ def measure() -> list[Row]:
         *against_vectorbt("1 year", 260, repeats=7),
         *against_vectorbt("20 years", 5_200, repeats=2),
         against_the_port(),
-        on_two_cores("compiled", 5_200, GRID | {"target": range(0, 1000, 25)}),
-        on_two_cores("optstrategy", 260, FORECASTS | {"decrease_factor": [0, 2, 3]}),
+        on_two_cores("compiled", "a million on 1 year", 260, GRID | {"target": range(0, 1000, 10)}),
+        on_two_cores(
+            "compiled", "200,000 on 20 years", 5_200, GRID | {"target": range(0, 1000, 50)}
+        ),
+        on_two_cores(
+            "optstrategy", "300 on 1 year", 260, FORECASTS | {"decrease_factor": [0, 2, 3]}
+        ),
         *first_calls(),
         *built_on_sweeps(),
     ]

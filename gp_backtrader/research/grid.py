@@ -55,14 +55,15 @@ class Grid:
                 f"{self.size:,} combinations are over the limit of {MAX_COMBINATIONS:,}; "
                 "shrink the grid, or draw from it with samples"
             )
-        return np.arange(self.size)
+        return np.arange(self.size, dtype=np.int32)
 
     def combination(self, index: int) -> dict[str, Any]:
         return {name: values[self.positions(name, index)] for name, values in self.axes.items()}
 
     def positions(self, name: str, indices: Any) -> Any:
         """Where on the axis `name` each combination lies."""
-        return indices // self._strides[name] % len(self.axes[name])
+        laps, length = indices // self._strides[name], len(self.axes[name])
+        return laps - laps // length * length  # NumPy's % takes several times as long.
 
     def keys(self, names: Iterable[str], indices: Ints) -> Ints:
         """A number that combinations share exactly when they agree on `names`."""
@@ -72,12 +73,9 @@ class Grid:
                 keys = keys * len(self.axes[name]) + self.positions(name, indices)
         return keys
 
-    def columns(self, indices: Ints) -> dict[str, Any]:
-        """The combinations' values, as columns for a table."""
-        return {
-            name: _as_array(values).take(self.positions(name, indices))
-            for name, values in self.axes.items()
-        }
+    def column(self, name: str, indices: Ints) -> Any:
+        """The combinations' values of one setting, for a table."""
+        return _as_array(self.axes[name]).take(self.positions(name, indices))
 
 
 def _listed(name: str, values: Any) -> Sequence[Any]:

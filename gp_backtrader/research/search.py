@@ -1,7 +1,7 @@
 """A sweep of a grid, ranked."""
 
 import math
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -20,6 +20,8 @@ from .study import Study
 from .workers import Progress
 
 AnyRun = TypeVar("AnyRun", bound=Run)
+
+_LARGE_TABLE = 50_000  # Rows, past which its columns are worth building on several cores.
 
 
 def merits(rows: Floats, settings: SearchSettings) -> tuple[Floats, Bools]:
@@ -84,10 +86,8 @@ class Search:
             rows, indices = rows[finished], indices[finished]
         order = ranking(rows, settings)
         self.indices: Ints = indices[order]
-        rows = rows.take(order, axis=0)
-        self.has_winner = bool(merits(rows[:1], settings)[1][0])
-        scores = {name: rows[:, at].astype(SCORE_TYPES[name]) for at, name in enumerate(SCORES)}
-        self.table = pd.DataFrame(study.grid.columns(self.indices) | scores, copy=False)
+        self.has_winner = bool(merits(rows[order[:1]], settings)[1][0])
+        self.table = self._table(rows.take(order, axis=0), engine.jobs)
 
     def combination(self, rank: int) -> dict[str, Any]:
         """The swept settings of the table's row `rank`."""
@@ -114,6 +114,17 @@ class Search:
                 f"than min_trades={self.settings.min_trades} trades."
             )
         return lines
+
+    def _table(self, rows: Floats, jobs: int) -> pd.DataFrame:
+        def column(name: str) -> Any:
+            if name in SCORES:
+                return rows[:, SCORES.index(name)].astype(SCORE_TYPES[name])
+            return self.study.grid.column(name, self.indices)
+
+        names = [*self.study.grid.axes, *SCORES]
+        with ThreadPoolExecutor(jobs) as pool:
+            columns = (pool.map if len(rows) > _LARGE_TABLE else map)(column, names)
+            return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
 
     def _idle_axes(self) -> dict[str, str]:
         """Swept settings along which, as it turned out, no final equity differs."""
