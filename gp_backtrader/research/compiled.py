@@ -10,9 +10,9 @@ import numba
 from numba.extending import register_jitable
 
 from ..rules import account, orders, score, sizing
-from . import journal, lanes, loop
+from . import journal, lanes, loop, steps
 
-_MODULES = (account, orders, score, sizing, lanes, journal, loop)
+_MODULES = (account, orders, score, sizing, lanes, journal, steps, loop)
 # The rules guard their own divisions, and allocate nothing that needs its references counted.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _INNER = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}

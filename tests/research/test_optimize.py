@@ -178,3 +178,13 @@ def test_a_subclasss_indicators_count_as_warm_up():
     assert np.isnan(table["final_equity"][3]) and table["trades"][3] == 0
     walk = gp.walk_forward(prices, {"period": [150, 5]}, strategy=Slow, train=40, test=20)
     assert walk.folds["train_start"][0] == prices.index[149]
+
+
+def test_lanes_do_not_leak_into_each_other():
+    """More combinations to a forecast than there are lanes, and thresholds that share one."""
+    grid = {"open_threshold": [5, 6, 60], "close_threshold": [5, 99, 100], "loss_window": [0, 2, 9]}
+    grid |= {"stop": [0, 60], "target": [0, 90], "trail": [0, 50], "lots": [0, 0.2]}
+    table = gp.optimize(PRICES, grid, noise=0.1, swap_short=-3, jobs=1).table
+    for row in table.sample(40, random_state=0).to_dict("records"):
+        swept = {name: row[name] for name in grid}
+        assert_same_stats(row, gp.backtest(PRICES, noise=0.1, swap_short=-3, **swept).stats)
