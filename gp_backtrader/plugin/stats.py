@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..ledger import Ledger, Stats, explanations, trade_rows
+from ..rules.account import net_profit
 from . import clock
 from .comminfo import account_of
 from .strategy import GPVoteStrategy
@@ -135,7 +136,7 @@ class _Recorder:
             pip=[accounts[trade.feed].pip for trade in trades],
             entry_time=clock.to_times([trade.entry_time for trade in trades]),
             exit_time=clock.to_times([trade.exit_time for trade in trades]),
-            profit=[trade.price_profit - trade.costs + trade.swap for trade in trades],
+            profit=[net_profit(trade.price_profit, trade.costs, trade.swap) for trade in trades],
             **{name: [getattr(trade, name) for trade in trades] for name in kept_as_they_are},
             **{name: [getattr(t.sizing, name) for t in trades] for name in Sizing._fields[1:]},
         )

@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from ..arrays import Floats
-from ..rules.account import Account, fill_cost, margin, price_profit, rate_at, swap
+from ..rules.account import Account, fill_cost, margin, net_profit, price_profit, rate_at, swap
 from ..rules.orders import END, STAY, STOP, TARGET, entry_side, exit_reason, level_from, trailed
 from ..rules.score import tally_bar, tally_trade
 from ..rules.sizing import affordable, base_steps, losing_run, outcome, share_kept, units_for
@@ -112,7 +112,7 @@ def close_positions(
             )
             runs.balance[lane] = runs.balance[lane] + gain - cost
             runs.costs[lane] += cost
-            runs.profit[lane] = gain - runs.costs[lane] + runs.swap[lane]
+            runs.profit[lane] = net_profit(gain, runs.costs[lane], runs.swap[lane])
             tally_trade(runs, lane, runs.profit[lane])
             result = outcome(runs.side[lane], entry_price, price)
             runs.losing_run[lane] = losing_run(runs.losing_run[lane], result)

@@ -58,6 +58,12 @@ def price_profit(units: float, entry_price: float, price: float, rate: float) ->
     return units * ((price - entry_price) * rate)
 
 
+def net_profit(gain: float, costs: float, earned_swap: float) -> float:
+    """A trade that only paid for itself nets 0, not a rounding error that would count as a win."""
+    net = gain - costs + earned_swap
+    return net if abs(net) > 1e-9 * (costs + abs(earned_swap)) else 0.0
+
+
 def margin(account: Account, units: float, price: float, rate: float) -> float:
     return abs(units) * (price * rate * (1 / account.leverage))
 

@@ -57,6 +57,13 @@ def test_orders_fill_at_the_next_open_and_the_last_position_ends_at_the_close():
     assert result.stats["costs_paid"] == pytest.approx(5_200)
 
 
+def test_a_trade_that_just_pays_its_spread_is_no_win_and_no_loss():
+    stats = trade([100.01, 100.03, 100.01, 100.03], "LSL", spread=2).stats
+    assert (stats["trades"], stats["win_rate_pct"], stats["gross_loss"]) == (3, 0, 0)
+    stats = trade([100.0, 100.02, 100.0], "LS", spread=2).stats
+    assert (stats["trades"], stats["gross_profit"], stats["gross_loss"]) == (2, 0, 0)
+
+
 def test_close_only_prices_fill_at_the_decisions_close():
     trades = trade([100.0, 102.0, 101.0, 105.0], "L.S.").trades
     assert trades["entry_price"].tolist() == [100, 101]
