@@ -8,8 +8,7 @@ import click
 from pydantic.fields import FieldInfo
 
 from ..settings.base import Group, allowed, choices
-
-_LONGEST_RANGE = 1_000_000
+from ..settings.limits import MAX_AXIS_VALUES
 
 
 class Flag(click.Option):
@@ -53,7 +52,7 @@ def _flag(heading: str, name: str, field: FieldInfo) -> Flag:
         details = {"is_flag": False, "flag_value": "true", "metavar": "[BOOL]"}
     elif allowed(field) == "text":
         details["metavar"] = "TEXT"
-    default = "" if field.default in (None, False) and field.default != 0 else f" [{field.default}]"
+    default = "" if field.default is None else f" [{field.default}]"
     return Flag(heading, flag_name(name), help=f"{field.description}{default}", **details)
 
 
@@ -74,9 +73,9 @@ def _range(name: str, text: str) -> list[str]:
         count = int((last - first) // step) + 1 if step > 0 and last >= first else 0
     except (ValueError, ArithmeticError):
         count = 0
-    if not 0 < count <= _LONGEST_RANGE:
+    if not 0 < count <= MAX_AXIS_VALUES:
         raise ValueError(
-            f"{flag_name(name)} {text} is no range of 1 to {_LONGEST_RANGE:,} values; "
+            f"{flag_name(name)} {text} is no range of 1 to {MAX_AXIS_VALUES:,} values; "
             "write first:last:step, rising, like 10:60:5"
         )
     return [f"{(first + step * place).normalize():f}" for place in range(count)]

@@ -76,7 +76,7 @@ class Request:
 
         longest = {
             name: max(
-                getattr(StrategySettings.checked({name: value}), name)
+                StrategySettings.checked_value(name, value)
                 for value in self.grid.get(name, [self.fixed.get(name, _SETTINGS[name])])
             )
             for name in ("past", "atr_period")

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats
+from ..settings.limits import MAX_BARS
 from ..settings.strategy import ForecastSettings, VoteSettings
 from . import votes
 from .bank import Bank
 from .filter import Filter, Prediction
 from .kernels import gram_matrix
 
-MAX_VALUES = 10_000_000
 BAND_SIGMAS = 1.959963984540054  # Half the width of a normal distribution's central 95%.
 
 _LARGEST_SHARED_MODEL = 100  # Times, past and ahead. Larger models would crowd memory.
@@ -109,8 +109,8 @@ def forecast(values: ArrayLike, **settings: Any) -> Forecast:
     series = np.asarray(values, dtype=float)
     if series.ndim != 1:
         raise ValueError("forecast takes one series of levels, such as prices['close']")
-    if len(series) > MAX_VALUES:
-        raise ValueError(f"{len(series):,} values are over the limit of {MAX_VALUES:,}; take fewer")
+    if len(series) > MAX_BARS:
+        raise ValueError(f"{len(series):,} values are over the limit of {MAX_BARS:,}; take fewer")
     if len(series) <= checked.past:
         raise ValueError(
             f"too few bars: past={checked.past} needs {checked.past + 1}, "

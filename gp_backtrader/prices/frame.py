@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
+from ..settings.limits import MAX_BARS
 
 COLUMNS = ["open", "high", "low", "close"]
-MAX_BARS = 10_000_000
 UNIX_EPOCH_DAY = 719_163  # date(1970, 1, 1).toordinal()
 
 _REMEDY = "mend the prices, or load the file with read_prices, which cleans them"

@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..settings.limits import MAX_BARS
 from .fault import FileError
-from .frame import MAX_BARS
 
 HEAD_ROWS = 300
 _BLOCK = 1 << 20

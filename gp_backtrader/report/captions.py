@@ -6,7 +6,7 @@ from ..research.search import Search
 from ..research.sentences import years_sentence
 from ..research.walk import Walk
 from ..wording import counted
-from .curves import top_studies
+from .curves import top_ranks
 
 NOT_TESTED = "Not tested for luck: no shuffled markets were run, so this may be chance alone."
 YEARS_NOT_CHECKED = "Not checked year by year, and one span can flatter any settings."
@@ -25,8 +25,8 @@ def top_rows_years(search: Search) -> str:
 
 
 def runners_up_years(search: Search) -> list[str]:
-    studies = top_studies(search).items()
-    return [years_sentence(f"#{rank + 1}", by_year(study)) for rank, study in studies if rank]
+    ranks = top_ranks(search)[1:]
+    return [years_sentence(f"#{rank + 1}", by_year(search.row_study(rank))) for rank in ranks]
 
 
 def in_sample(search: Search) -> str:

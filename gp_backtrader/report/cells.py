@@ -1,7 +1,6 @@
 """The cells of a heat map: a sweep's objective over two of its settings."""
 
 import math
-from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,8 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..research.grid import Grid
-from ..research.search import Search, merits
-from ..rules.score import SCORES
+from ..research.search import Search
 from ..settings.suggest import unknown
 from .formats import setting_text
 from .palette import GAIN, LOSS, NEUTRAL
@@ -40,7 +38,7 @@ class Cells:
     @classmethod
     def of(cls, search: Search, x: str | None = None, y: str | None = None) -> "Cells":
         grid, objective = search.study.grid, search.settings.objective
-        indices = search.indices[: _qualified_rows(search)]
+        indices = search.indices[: search.qualified_rows]
         across, up = (_side(grid, name, indices) for name in chosen_axes(grid, x, y))
         best_rank = np.full((len(up.labels), len(across.labels)), len(indices))
         np.minimum.at(best_rank, (up.places, across.places), np.arange(len(indices)))
@@ -97,16 +95,6 @@ def chosen_axes(grid: Grid, x: str | None, y: str | None) -> tuple[str, str]:
     by_length = sorted(grid.axes, key=lambda name: -len(grid.axes[name]))
     spare = (name for name in by_length if name not in (x, y))
     return x or next(spare, ""), y or next(spare, "")
-
-
-def _qualified_rows(search: Search) -> int:
-    """They head the table, so a few rows tell how many there are."""
-
-    def disqualified(rank: int) -> bool:
-        row = search.table.iloc[[rank]][list(SCORES)].to_numpy(float)
-        return not merits(row, search.settings)[1][0]
-
-    return bisect_left(range(len(search.table)), True, key=disqualified)
 
 
 def _side(grid: Grid, name: str, indices: Ints) -> Side:

@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..ledger import Stats
-from ..research import context
 from ..research.run import Record, Run, label_of
 from ..research.search import Search
-from ..research.study import Study
 from ..research.walk import Walk
 from .palette import GREY, LOSS, Dash, line_style
 
@@ -34,18 +32,17 @@ def run_curves(runs: Sequence[Run]) -> list[Curve]:
     return [*own, _held(runs[0])]
 
 
-def top_studies(search: Search) -> dict[int, Study]:
-    """The best few rows that differ in their results, by rank."""
-    ranks = search.distinct_ranks[:_TOP_CURVES].tolist()
-    return {rank: search.study.row(int(search.indices[rank])) for rank in ranks}
+def top_ranks(search: Search) -> list[int]:
+    """The best few rows that differ in their results."""
+    return [int(rank) for rank in search.distinct_ranks[:_TOP_CURVES]]
 
 
 def top_curves(search: Search) -> list[Curve]:
     curves = []
-    for at, (rank, study) in enumerate(top_studies(search).items()):
-        outcome = context.quick_ledger(study) if rank else search.best
+    for at, rank in enumerate(top_ranks(search)):
+        ledger = search.ledger(rank)
         label = f"#{rank + 1} {label_of(search.combination(rank))}".strip()
-        curves.append(Curve(label, outcome.equity, outcome.stats, *line_style(at)))
+        curves.append(Curve(label, ledger.equity, ledger.stats, *line_style(at)))
     return [*curves, _held(search.best)]
 
 

@@ -21,7 +21,7 @@ Manifest = dict[str, Any]
 
 def run_manifest(study: Study, command: str = "run") -> Manifest:
     """Settings that are compared side by side, or swept, appear as lists."""
-    daily = (study.times == study.times.normalize()).all()
+    daily = study.times.is_normalized
     start, end = (stamp(time) if daily else str(time) for time in study.times[[0, -1]])
     return {
         "format": FORMAT,
@@ -33,7 +33,7 @@ def run_manifest(study: Study, command: str = "run") -> Manifest:
         "data": _described(study.trimmed().prices),
         "conversion": None if study.conversion is None else _described(study.conversion),
         "strategy": study.strategy.__name__ if study.has_own_strategy else None,
-        "settings": dict(study.settings) | study.given | study.grid.axes | dict(study.account),
+        "settings": study.fixed | study.grid.axes,
     }
 
 

@@ -199,7 +199,7 @@ def _source_lines(attrs: dict[Any, Any]) -> View:
 def _outcomes_table(outcomes: Mapping[str, Mapping[str, Any]], all_stats: bool) -> Columns:
     if all_stats:
         rows = [
-            [stat_label(name), *(stat_text(name, stats.get(name)) for stats in outcomes.values())]
+            [stat_label(name), *(stat_text(name, stats[name]) for stats in outcomes.values())]
             for name in STATISTICS
         ]
         return Columns(["", *outcomes], rows)

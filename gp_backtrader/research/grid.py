@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arrays import Ints
 from ..settings.account import AccountSettings
-from ..settings.research import MAX_COMBINATIONS
+from ..settings.limits import MAX_AXIS_VALUES, MAX_COMBINATIONS
 
 DEFAULT_GRID = {
     "kernel": ["linear", "matern"],
@@ -18,8 +18,6 @@ DEFAULT_GRID = {
     "noise": [0.1, 1, 10],
     "decrease_factor": [0, 3],
 }
-
-_LONGEST_AXIS = 1_000_000
 
 
 def default_grid(fixed: Container[str]) -> dict[str, Any]:
@@ -84,9 +82,9 @@ def _listed(name: str, values: Any) -> Sequence[Any]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         return [values]
     if not isinstance(values, Sized):
-        values = [value for value, _ in zip(values, range(_LONGEST_AXIS + 1), strict=False)]
-    if not 0 < len(values) <= _LONGEST_AXIS:
-        raise ValueError(f"the grid needs 1 to {_LONGEST_AXIS:,} values of {name}; see its range")
+        values = [value for value, _ in zip(values, range(MAX_AXIS_VALUES + 1), strict=False)]
+    if not 0 < len(values) <= MAX_AXIS_VALUES:
+        raise ValueError(f"the grid needs 1 to {MAX_AXIS_VALUES:,} values of {name}; see its range")
     return list(values)
 
 

@@ -55,7 +55,7 @@ class Run(Record):
     @property
     def settings(self) -> dict[str, Any]:
         """Every setting of the strategy and the account, as used."""
-        return dict(self.study.settings) | self.study.given | dict(self.study.account)
+        return self.study.fixed
 
     @cached_property
     def years(self) -> pd.DataFrame:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
-from ..ledger import SCORE_TYPES
+from ..ledger import SCORE_TYPES, Ledger
 from ..rules.score import SCORES
 from ..settings.idle import idle_settings
 from ..settings.research import SearchSettings
 from .cerebro import LateStartError, warmed_up
+from .context import quick_ledger
 from .engine import Engine
 from .run import Run, label_of
 from .study import Study
@@ -36,11 +37,12 @@ def objective_sign(objective: str) -> int:
     return -1 if objective == "max_drawdown_pct" else 1
 
 
-def ranking(rows: Floats, settings: SearchSettings) -> Ints:
-    """Best first, with those that may not win last. Ties keep their order."""
+def ranking(rows: Floats, settings: SearchSettings) -> tuple[Ints, int]:
+    """The rows' order, best first, and how many may win: the rest come last. Ties keep theirs."""
     merit, qualified = merits(rows, settings)
     order = np.argsort(-merit, kind="stable")
-    return np.concatenate([order[qualified[order]], order[~qualified[order]]])
+    may_win = qualified[order]
+    return np.concatenate([order[may_win], order[~may_win]]), int(may_win.sum())
 
 
 def idle_in_grid(study: Study) -> dict[str, str]:
@@ -84,10 +86,23 @@ class Search:
                 f"had finished when {_cause(failure)}."
             )
             rows, indices = rows[finished], indices[finished]
-        order = ranking(rows, settings)
+        order, self.qualified_rows = ranking(rows, settings)
         self.indices: Ints = indices[order]
-        self.has_winner = bool(merits(rows[order[:1]], settings)[1][0])
         self.table = self._table(rows.take(order, axis=0), engine.jobs)
+        self._ledgers: dict[int, Ledger] = {}
+
+    @property
+    def has_winner(self) -> bool:
+        return self.qualified_rows > 0
+
+    def row_study(self, rank: int) -> Study:
+        return self.study.row(int(self.indices[rank]))
+
+    def ledger(self, rank: int) -> Ledger:
+        """That of the table's row `rank`. The image and the page draw the same few."""
+        if rank not in self._ledgers:
+            self._ledgers[rank] = quick_ledger(self.row_study(rank)) if rank else self.best.ledger
+        return self._ledgers[rank]
 
     def combination(self, rank: int) -> dict[str, Any]:
         """The swept settings of the table's row `rank`."""
@@ -141,7 +156,7 @@ class Search:
         }
 
     def _replay_best(self, kind: type[AnyRun]) -> AnyRun:
-        run = kind(self.study.row(int(self.indices[0])), label_of(self.combination(0)))
+        run = kind(self.row_study(0), label_of(self.combination(0)))
         run.picked_from = self
         for name in SCORES:
             swept, replayed = float(self.table[name].iloc[0]), float(run.stats[name])

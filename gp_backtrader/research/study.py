@@ -108,6 +108,11 @@ class Study:
         }
         return StrategySettings.checked(StrategySettings.among(defaults | self.given))
 
+    @property
+    def fixed(self) -> dict[str, Any]:
+        """The strategy's fixed settings, a subclass's given params, and the account's settings."""
+        return dict(self.settings) | self.given | dict(self.account)
+
     @cached_property
     def values(self) -> dict[str, list[Any]]:
         """Every value that each setting takes."""
@@ -192,7 +197,7 @@ class Study:
 
 def _checked_param(strategy: Any, name: str, value: Any) -> Any:
     if name in StrategySettings.model_fields:
-        return getattr(StrategySettings.checked({name: value}), name)
+        return StrategySettings.checked_value(name, value)
     params = [param for param in strategy.params._getkeys() if param != "start"]
     if name not in params:
         others = [

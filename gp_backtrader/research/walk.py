@@ -15,7 +15,7 @@ from .cerebro import replay, warmed_up
 from .context import quick_ledger
 from .engine import Engine
 from .run import Record
-from .search import idle_in_grid, merits, ranking
+from .search import idle_in_grid, ranking
 from .sentences import walk_sentences
 from .study import Study
 from .workers import Progress
@@ -67,9 +67,8 @@ def train_winners(
 
         covering = study.on(Span(folds[0].first, folds[-1].stop))
         for rows in engine.scores(covering, indices, advance, folds).whole():
-            top = ranking(rows, search)[0]
-            qualified = bool(merits(rows[[top]], search)[1][0])
-            yield Winner(int(indices[top]), named_scores(rows[top]), qualified)
+            order, qualified_rows = ranking(rows, search)
+            yield Winner(int(indices[order[0]]), named_scores(rows[order[0]]), qualified_rows > 0)
 
 
 class Walk(Record):

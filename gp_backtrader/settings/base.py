@@ -32,6 +32,10 @@ class Group(BaseModel):
         raise ValueError(f"{name} must be {allowed(field)}, not {given[name]!r:.60}")
 
     @classmethod
+    def checked_value(cls, name: str, value: Any) -> Any:
+        return getattr(cls.checked({name: value}), name)
+
+    @classmethod
     def among(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """Those of `values` that belong to this group."""
         return {name: value for name, value in values.items() if name in cls.model_fields}

@@ -5,8 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from .base import Group
-
-MAX_COMBINATIONS = 10_000_000
+from .limits import MAX_COMBINATIONS
 
 Objective = Literal["sharpe", "net_profit", "profit_factor", "recovery_factor", "max_drawdown_pct"]
 

@@ -92,7 +92,7 @@ def settings_table(studies: Sequence[Study], *groups: Group) -> dict[str, str]:
 
 
 def _setting_texts(study: Study, groups: Sequence[Group]) -> dict[str, str]:
-    fixed: dict[str, Any] = dict(study.settings) | study.given | dict(study.account)
+    fixed = study.fixed
     if study.has_own_strategy:
         params: Mapping[str, Any] = study.strategy.params._getpairs()
         own = {name: value for name, value in params.items() if name not in {*fixed, "start"}}
