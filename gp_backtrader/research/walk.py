@@ -136,7 +136,7 @@ class Walk(Record):
 
     @property
     def notes(self) -> list[str]:
-        lines = [*idle_in_grid(self.study).values(), *explanations(self.stats)]
+        lines = [*self.study.notes, *idle_in_grid(self.study).values(), *explanations(self.stats)]
         if unqualified := int((~self.folds["qualified"]).sum()):
             lines.append(
                 f"In {unqualified} of the folds no row qualified (see min_trades), "

@@ -59,3 +59,10 @@ def test_ruin_ends_the_walk():
 def test_too_few_bars_says_how_many():
     with pytest.raises(ValueError, match="536 are needed"):
         gp.walk_forward(PRICES, GRID, train=500)
+
+
+def test_a_doubtful_symbol_is_told():
+    notes = gp.walk_forward(PRICES, GRID, "GBPJYP", **FOLDS).notes
+    assert notes[0] == "Check the symbol: these are prices of GBPJPY, traded as GBPJYP."
+    assert notes[1].startswith("GBPJYP is no currency pair")
+    assert not any("Results begin" in note for note in notes)
