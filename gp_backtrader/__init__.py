@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .api import backtest, optimize, walk_forward
+    from .errors import InputError
     from .model.forecast import Forecast, forecast
     from .plugin.comminfo import ForexCommInfo
     from .plugin.feed import PriceFeed
@@ -28,6 +29,7 @@ __all__ = [
     "GPSizer",
     "GPStats",
     "GPVoteStrategy",
+    "InputError",
     "PriceFeed",
     "Result",
     "Sweep",
@@ -45,6 +47,7 @@ __all__ = [
 # Names load on first use, so that `--help` needs no pandas and `forecast` no backtrader.
 _HOMES = {
     ".api": ("backtest", "optimize", "walk_forward"),
+    ".errors": ("InputError",),
     ".model.forecast": ("Forecast", "forecast"),
     ".plugin.comminfo": ("ForexCommInfo",),
     ".plugin.feed": ("PriceFeed",),

@@ -15,6 +15,7 @@ import click
 import pandas as pd
 
 from .. import api
+from ..errors import InputError
 from ..prices.span import asked_span
 from ..report import folder as files
 from ..report import summary, terminal
@@ -43,7 +44,7 @@ def run(flags: dict[str, Any]) -> int:
     seed = SearchSettings.checked(SearchSettings.among(options)).seed
     study = Study.of(axes=grid, settings=request.fixed, **request.market())
     if study.grid.size > MOST_SIDE_BY_SIDE:
-        raise ValueError(
+        raise InputError(
             f"run compares up to {MOST_SIDE_BY_SIDE} combinations, not {study.grid.size:,}; "
             "use optimize, or give fewer values (and one --kernel)"
         )
@@ -104,7 +105,7 @@ def walk_forward(flags: dict[str, Any]) -> int:
 def forecast(flags: dict[str, Any]) -> int:
     request = Request("forecast", flags)
     if request.grid:
-        raise ValueError(f"forecast takes one value of {next(iter(request.grid))}, not a list")
+        raise InputError(f"forecast takes one value of {next(iter(request.grid))}, not a list")
     settings, market = IndicatorSettings.checked(request.fixed), request.market()
     prices = market["prices"]
     span = asked_span(pd.DatetimeIndex(prices.index), market["start"], market["end"])
@@ -136,7 +137,7 @@ def _finish(request: Request, folder: Path, findings: summary.Summary) -> None:
 def _heat_map_axes(text: str | None, grid: dict[str, Any]) -> list[str]:
     names = [] if text is None else [name.strip().replace("-", "_") for name in text.split(",")]
     if text is not None and (len(names) != 2 or names[0] == names[1]):
-        raise ValueError("--heatmap takes two swept settings, like past,horizon")
+        raise InputError("--heatmap takes two swept settings, like past,horizon")
     for name in names:
         if name not in grid:
             raise unknown("swept setting", name, grid)
@@ -146,11 +147,11 @@ def _heat_map_axes(text: str | None, grid: dict[str, Any]) -> list[str]:
 def _require_writable(request: Request) -> None:
     """Before the work, so that none is lost."""
     if request.options.get("out") == "":
-        raise ValueError("--out needs a folder's name; write . for this one")
+        raise InputError("--out needs a folder's name; write . for this one")
     folder = Path(request.options.get("out", "gp-results")).absolute()
     existing = next(path for path in (folder, *folder.parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise ValueError(f"cannot write in {existing}; choose another folder with --out")
+        raise InputError(f"cannot write in {existing}; choose another folder with --out")
 
 
 def _folder(request: Request) -> Path:
@@ -176,10 +177,10 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
     try:
         from distributed import Client
     except ImportError:
-        raise ValueError('--scheduler needs Dask: in the project, pip install ".[dask]"') from None
+        raise InputError('--scheduler needs Dask: in the project, pip install ".[dask]"') from None
     try:
         client = Client(address, timeout=10)
     except OSError:
-        raise ValueError(f"no Dask scheduler answers at {address}; check the address") from None
+        raise InputError(f"no Dask scheduler answers at {address}; check the address") from None
     with client:
         yield client.get_executor(pure=False)

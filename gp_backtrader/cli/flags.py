@@ -7,6 +7,7 @@ from typing import Any
 import click
 from pydantic.fields import FieldInfo
 
+from ..errors import InputError
 from ..settings.base import Group, allowed, choices
 from ..settings.limits import MAX_AXIS_VALUES
 
@@ -74,7 +75,7 @@ def _range(name: str, text: str) -> list[str]:
     except (ValueError, ArithmeticError):
         count = 0
     if not 0 < count <= MAX_AXIS_VALUES:
-        raise ValueError(
+        raise InputError(
             f"{flag_name(name)} {text} is no range of 1 to {MAX_AXIS_VALUES:,} values; "
             "write first:last:step, rising, like 10:60:5"
         )

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from .. import __version__
+from ..errors import InputError
 from ..settings.account import AccountSettings
 from ..settings.research import SearchSettings, VerdictSettings, WalkSettings
 from ..settings.strategy import (
@@ -133,7 +134,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail("interrupted", INTERRUPTED)
     except click.ClickException as error:
         return _fail(error.format_message(), BAD_INPUT)
-    except ValueError as error:
+    except InputError as error:
         return _fail(str(error), BAD_INPUT)
     except (OSError, RuntimeError) as error:
         return _fail(str(error), 1)

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..errors import InputError
 from ..prices.bundled import bundled_prices
 from ..settings.account import AccountSettings
 from ..settings.strategy import StrategySettings, warm_up_bars
@@ -58,7 +59,7 @@ class Request:
         named, stored = prices.attrs.get("symbol"), self._stored and self._stored.symbol
         symbol = (symbol or named or stored) if kind == "file" else named
         if not symbol:
-            raise ValueError(
+            raise InputError(
                 f"which market is {Path(data).name}? Its name holds no currency pair, and the pip "
                 "and the account depend on it: give --symbol"
             )
@@ -98,7 +99,7 @@ class Request:
         if self.command == "run" and stored.grid and stored.overlaps(**market):
             won = "settings won a sweep of this market on these dates"
             if "verdict" in self.options or "shuffles" in self.options:
-                raise ValueError(
+                raise InputError(
                     f"these {won}, so only optimize --settings can test them for luck there; "
                     "or give other dates"
                 )

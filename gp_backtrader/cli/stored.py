@@ -9,6 +9,7 @@ from typing import Any, Self
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
+from ..errors import InputError
 from ..prices.span import When, asked_span, period_of
 from ..report.manifest import FORMAT, fingerprint
 from ..settings.account import AccountSettings
@@ -62,12 +63,12 @@ class StoredRun(BaseModel):
             if content["format"] <= FORMAT:
                 return cls.model_validate(content)
         except OSError as error:
-            raise ValueError(f"cannot read {path}: {error.strerror}") from None
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
         except json.JSONDecodeError as error:
-            raise ValueError(f"{path}, line {error.lineno}, is not JSON: {error.msg}") from None
+            raise InputError(f"{path}, line {error.lineno}, is not JSON: {error.msg}") from None
         except (ValidationError, KeyError, TypeError, UnicodeError):
-            raise ValueError(f"{path} is no run.json; give the one in a run's folder") from None
-        raise ValueError(f"{path} is from a newer gp-backtrader; upgrade to repeat it")
+            raise InputError(f"{path} is no run.json; give the one in a run's folder") from None
+        raise InputError(f"{path} is from a newer gp-backtrader; upgrade to repeat it")
 
     def flags(self, command: str, given: Mapping[str, Any]) -> dict[str, Any]:
         """`run` takes a sweep's winner, and the other commands its search."""
@@ -82,7 +83,7 @@ class StoredRun(BaseModel):
             del flags["symbol"]  # Another file's name speaks first.
         other_market = not self._is_of(given.get("symbol", self.symbol))
         if other_market and "data" not in given and flags["data"] not in SOURCES:
-            raise ValueError(f"that run's file holds {self.symbol}; give --data with --symbol")
+            raise InputError(f"that run's file holds {self.symbol}; give --data with --symbol")
         if "start" in given or "end" in given:
             flags.pop("dates", None)
         if self.conversion is not None and "conversion" not in given:
@@ -104,7 +105,7 @@ class StoredRun(BaseModel):
         kernels = kernels if isinstance(kernels, list) else [kernels]
         custom_kernel = "kernel" not in given and any(isinstance(k, dict) for k in kernels)
         if self.strategy is not None or custom_kernel:
-            raise ValueError(
+            raise InputError(
                 "that run used a strategy or kernel written in Python; repeat it there"
             )
         defaults = StrategySettings.defaults() | dict(AccountSettings.for_symbol(self.symbol, {}))
@@ -116,5 +117,5 @@ class StoredRun(BaseModel):
 
 def _origin_of(data: StoredData, flag: str) -> Origin:
     if data.origin is None:
-        raise ValueError(f"that run's {flag} was made in Python; give it with --{flag}")
+        raise InputError(f"that run's {flag} was made in Python; give it with --{flag}")
     return data.origin

@@ -8,6 +8,7 @@ from scipy.linalg.blas import dgemm, dtrmm, dtrsm
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from ..arrays import Floats
+from ..errors import InputError
 
 # Rounding error is about this times 1e-16, so forecasts keep at least six digits.
 _WORST_CONDITION = 1e10
@@ -34,7 +35,7 @@ class Filter:
 
     def __init__(self, gram: Floats, past: int, length_scale: float, noise: float) -> None:
         if noise < (least := least_noise(gram, past)):
-            raise ValueError(
+            raise InputError(
                 f"noise={noise:g} is too small for a right answer from this kernel at past={past}: "
                 f"raise noise to at least {least * 1.05:.2g}, or lower past"
             )
@@ -42,7 +43,7 @@ class Filter:
         joint.ravel()[:: len(joint) + 1] += noise
         factor, failed = dpotrf(joint.T, lower=1, overwrite_a=1)
         if failed:
-            raise ValueError("the kernel is no covariance: k(X, X) must be positive semi-definite")
+            raise InputError("the kernel is no covariance: k(X, X) must be positive semi-definite")
         self._lower, self._root = factor[:past, :past], factor[past:, past:]
         self._settings = length_scale, noise
         self.weights: Floats = dtrsm(1, self._lower, factor[past:, :past].T, lower=1, trans_a=1).T

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats
+from ..errors import InputError
 from ..settings.limits import MAX_BARS
 from ..settings.strategy import ForecastSettings, VoteSettings
 from . import votes
@@ -108,14 +109,14 @@ def forecast(values: ArrayLike, **settings: Any) -> Forecast:
     checked = ForecastSettings.checked(settings)
     series = np.asarray(values, dtype=float)
     if series.ndim != 1:
-        raise ValueError("forecast takes one series of levels, such as prices['close']")
+        raise InputError("forecast takes one series of levels, such as prices['close']")
     if len(series) > MAX_BARS:
-        raise ValueError(f"{len(series):,} values are over the limit of {MAX_BARS:,}; take fewer")
+        raise InputError(f"{len(series):,} values are over the limit of {MAX_BARS:,}; take fewer")
     if len(series) <= checked.past:
-        raise ValueError(
+        raise InputError(
             f"too few bars: past={checked.past} needs {checked.past + 1}, "
             f"and there are {len(series)}"
         )
     if not (finite := np.isfinite(series)).all():
-        raise ValueError(f"value {finite.argmin()} is NaN or infinite; drop or fill it first")
+        raise InputError(f"value {finite.argmin()} is NaN or infinite; drop or fill it first")
     return forecaster_for(checked)(series.copy())

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
+from ..errors import InputError
 from ..settings.kernel_text import parse_kernel
 from ..settings.strategy import ForecastSettings
 
@@ -56,7 +57,7 @@ def _call(kernel: Any, times: Floats) -> Floats:
     gram = np.array(kernel(times, times), dtype=float)
     square = gram.shape == (len(times), len(times))
     if not (square and np.isfinite(gram).all() and np.allclose(gram, gram.T)):
-        raise ValueError(
+        raise InputError(
             "a kernel k(X, Y) must return a finite, symmetric matrix of shape (len(X), len(Y))"
         )
     if hasattr(kernel, "diag"):  # scikit-learn's WhiteKernel shows only here, not in k(X, Y).

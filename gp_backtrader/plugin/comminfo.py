@@ -7,6 +7,7 @@ from typing import Any
 import backtrader as bt
 import numpy as np
 
+from ..errors import InputError
 from ..prices.conversion import conversion_for
 from ..rules import account as money
 from ..rules.account import Account
@@ -37,9 +38,9 @@ class ForexCommInfo(bt.CommInfoBase):
     def __init__(self, **unknown: Any) -> None:
         super().__init__()
         if not isinstance(self.p.symbol, str):
-            raise ValueError('ForexCommInfo needs a symbol, such as symbol="GBPJPY"')
+            raise InputError('ForexCommInfo needs a symbol, such as symbol="GBPJPY"')
         if "cash" in unknown:
-            raise ValueError("cash is the broker's: set it with cerebro.broker.setcash()")
+            raise InputError("cash is the broker's: set it with cerebro.broker.setcash()")
         given = {name: getattr(self.p, name) for name in _ACCOUNT_PARAMS}
         self.settings = AccountSettings.for_symbol(self.p.symbol, given | unknown)
         self.account = Account.of(self.p.symbol, self.settings)
@@ -60,7 +61,7 @@ class ForexCommInfo(bt.CommInfoBase):
         if self._conversion is None:
             return money.rate_at(self.account, price, 1.0)
         if self._feed is None:
-            raise ValueError("a third currency's rate depends on the date: ask during a run")
+            raise InputError("a third currency's rate depends on the date: ask during a run")
         day = int(self._feed.datetime[0])
         if day not in self._listed_rates:
             self._listed_rates[day] = self._conversion.rates(np.array([day])).item()
@@ -114,7 +115,7 @@ class ForexCommInfo(bt.CommInfoBase):
     def _refuse_mixed_money(self, broker: Any, data: Any) -> None:
         pair, feeds_pair = as_pair(self.p.symbol), as_pair(data._name)
         if pair and feeds_pair and pair != feeds_pair:
-            raise ValueError(
+            raise InputError(
                 f"the feed {data._name} is priced by the ForexCommInfo of {pair}; give each "
                 "feed its own, with addcommissioninfo(ForexCommInfo(symbol=...), name=...)"
             )
@@ -124,7 +125,7 @@ class ForexCommInfo(bt.CommInfoBase):
             if isinstance(scheme, ForexCommInfo)
         } - {""}
         if len(currencies) > 1:
-            raise ValueError(
+            raise InputError(
                 f"one account cannot be in {' and '.join(sorted(currencies))}; "
                 "give every ForexCommInfo the same account_currency"
             )

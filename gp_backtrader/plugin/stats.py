@@ -8,6 +8,7 @@ import backtrader as bt
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from ..ledger import Ledger, Stats, explanations, trade_rows
 from ..rules.account import net_profit
 from . import clock
@@ -27,7 +28,7 @@ class GPStats(bt.Analyzer):
 
     def start(self) -> None:
         if len(self.strategy.cerebro.runningstrats) > 1:
-            raise ValueError("GPStats reads the account, so give each strategy its own Cerebro")
+            raise InputError("GPStats reads the account, so give each strategy its own Cerebro")
         self._recorder = _Recorder(self.strategy)
 
     def notify_order(self, order: Any) -> None:
@@ -98,9 +99,9 @@ class _Recorder:
 
     def ledger(self) -> Ledger:
         if not self._times:
-            raise ValueError("too few bars: the run ended before the strategy had warmed up")
+            raise InputError("too few bars: the run ended before the strategy had warmed up")
         if self._broker.fundshares != self._fund_shares:
-            raise ValueError("GPStats would count cash added during the run as profit; drop one")
+            raise InputError("GPStats would count cash added during the run as profit; drop one")
         log = self._log
         log.update()
         self._values[-1] = self._broker.getvalue()

@@ -5,6 +5,7 @@ from typing import Any
 
 import backtrader as bt
 
+from ..errors import InputError
 from ..prices.span import period_of, too_few_bars
 from ..rules import orders
 from ..settings.strategy import (
@@ -38,7 +39,7 @@ class GPVoteStrategy(bt.Strategy):
 
     def __init__(self, **unknown: Any) -> None:
         if any(isinstance(other, GPVoteStrategy) for other in self.cerebro.runningstrats):
-            raise ValueError(
+            raise InputError(
                 "two GPVoteStrategy in one Cerebro would share a position; use optstrategy"
             )
         self.settings = settings_of(self.p, StrategySettings, unknown)
@@ -77,7 +78,7 @@ class GPVoteStrategy(bt.Strategy):
         if silenced := [
             name for name in defaults if getattr(self.settings, name) != defaults[name]
         ]:
-            raise ValueError(
+            raise InputError(
                 f"the added sizer would silence the strategy's {', '.join(silenced)}; "
                 "drop the sizer (the strategy installs GPSizer itself) or those settings"
             )
@@ -95,7 +96,7 @@ class GPVoteStrategy(bt.Strategy):
         self._decided_at = now
         close, equity, vote = self.data.close[0], self.broker.getvalue(), self.vote()
         if not close > 0 or math.isnan(equity):
-            raise ValueError(
+            raise InputError(
                 f"the bar at {self.data.num2date()} has a NaN or non-positive price; drop it"
             )
         if waiting_market_orders(self.broker, self.data):  # A subclass's, or one not yet filled.
@@ -130,7 +131,7 @@ class GPVoteStrategy(bt.Strategy):
         if len(self.data) <= self._warm_up:
             raise too_few_bars(len(self.data), self._warm_up)
         if not self.is_trading():
-            raise ValueError(f"no bars from start={self.p.start} on; choose an earlier start")
+            raise InputError(f"no bars from start={self.p.start} on; choose an earlier start")
 
     def _exit_reason(
         self, position: Any, opposite_vote: float, close: float, equity: float

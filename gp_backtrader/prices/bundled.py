@@ -6,6 +6,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from ..settings.account import AccountSettings
 from ..symbols import Pair, as_pair
 from .frame import COLUMNS
@@ -35,7 +36,7 @@ def bundled_prices(symbol: str = "GBPJPY") -> pd.DataFrame:
     pair = as_pair(symbol)
     cross = None if pair is None else cross_rate(pair)
     if cross is None:
-        raise ValueError(
+        raise InputError(
             f"no bundled prices for {symbol!r}: they cover pairs of "
             f"{', '.join(euro_rates().columns)}; for other symbols use a file or Yahoo"
         )

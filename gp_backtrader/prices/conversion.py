@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from ..symbols import Pair, as_pair
 from .bundled import cross_rate, euro_rates
 from .frame import day_numbers
@@ -32,7 +33,7 @@ class Conversion:
         rates = self.known_rates(days)
         if (missing := np.isnan(rates)).any():
             first, last = (date.fromordinal(day) for day in self._days[[0, -1]])
-            raise ValueError(
+            raise InputError(
                 f"no conversion rate in the {_OLDEST_RATE_DAYS} days before "
                 f"{date.fromordinal(days[missing.argmax()])} (the rates run from {first} to "
                 f"{last}); give a conversion series that covers it, or other dates"
@@ -47,7 +48,7 @@ def conversion_for(
     pair = as_pair(symbol)
     if pair is None or account_currency is None or account_currency in pair:
         if rates is not None:
-            raise ValueError(
+            raise InputError(
                 "conversion is for an account in a third currency of a pair; "
                 "set account_currency to one, or leave conversion out"
             )
@@ -57,7 +58,7 @@ def conversion_for(
     if rates is not None:
         return Conversion(_right_way_up(_checked(rates), wanted, bundled))
     if bundled is None:
-        raise ValueError(
+        raise InputError(
             f"no bundled rate from {pair.quote} to {account_currency} (they cover "
             f"{', '.join(euro_rates().columns)}); give a conversion series"
         )
@@ -66,13 +67,13 @@ def conversion_for(
 
 def _checked(rates: "pd.Series[float]") -> "pd.Series[float]":
     if not isinstance(rates, pd.Series) or not isinstance(rates.index, pd.DatetimeIndex):
-        raise ValueError(
+        raise InputError(
             "conversion must be a Series by date, of the account currency that one unit of "
             "the quote currency is worth"
         )
     rates = rates.dropna().astype(float).sort_index(kind="stable").tz_localize(None)
     if rates.empty or not (np.isfinite(rates) & (rates > 0)).all():
-        raise ValueError("conversion must hold rates, all of them positive")
+        raise InputError("conversion must hold rates, all of them positive")
     return rates
 
 
@@ -82,7 +83,7 @@ def _right_way_up(
     """Brokers quote USDJPY, where an account in dollars needs JPYUSD."""
     named, inverse = as_pair(rates.attrs.get("symbol", "")), Pair(wanted.quote, wanted.base)
     if named not in (None, wanted, inverse):
-        raise ValueError(f"conversion holds {named}, and this account needs {wanted} or {inverse}")
+        raise InputError(f"conversion holds {named}, and this account needs {wanted} or {inverse}")
     if named is None and bundled is not None:
         known = bundled.reindex(rates.index, method="ffill")
         as_given, inverted = (

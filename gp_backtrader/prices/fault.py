@@ -1,7 +1,9 @@
 """The error that every stage of reading a file raises."""
 
+from ..errors import InputError
 
-class FileError(ValueError):
+
+class FileError(InputError):
     """A cause and its remedy. `read_prices` puts the file's name and the line in front."""
 
     def __init__(self, message: str, line: int | None = None) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
+from ..errors import InputError
 from ..settings.limits import MAX_BARS
 
 COLUMNS = ["open", "high", "low", "close"]
@@ -13,23 +14,23 @@ _REMEDY = "mend the prices, or load the file with read_prices, which cleans them
 
 
 def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
-    """The four price columns as floats, or a ValueError that names the first bad bar."""
+    """The four price columns as floats, or an InputError that names the first bad bar."""
     if not isinstance(prices, pd.DataFrame) or not isinstance(prices.index, pd.DatetimeIndex):
-        raise ValueError("prices must be a DataFrame with a DatetimeIndex; see read_prices")
+        raise InputError("prices must be a DataFrame with a DatetimeIndex; see read_prices")
     if len(prices) > MAX_BARS:
-        raise ValueError(f"{len(prices):,} bars are over the limit of {MAX_BARS:,}; take fewer")
+        raise InputError(f"{len(prices):,} bars are over the limit of {MAX_BARS:,}; take fewer")
     if prices.index.tz is not None:
-        raise ValueError("prices must have naive times; drop the zone with .tz_localize(None)")
+        raise InputError("prices must have naive times; drop the zone with .tz_localize(None)")
     names = [str(name).lower() for name in prices.columns]
     if any(names.count(column) != 1 for column in COLUMNS):
-        raise ValueError(
+        raise InputError(
             "prices need one column each of open, high, low and close; "
             "for close-only prices, set all four to the close"
         )
     try:
         bars = prices.take([names.index(column) for column in COLUMNS], axis=1).to_numpy(float).T
     except (TypeError, ValueError):
-        raise ValueError(f"prices must be numbers; {_REMEDY}") from None
+        raise InputError(f"prices must be numbers; {_REMEDY}") from None
 
     times = prices.index.to_numpy()
     high, low = bars[1], bars[2]
@@ -42,7 +43,7 @@ def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
     }
     for fault, rows in faults.items():
         if rows.any():
-            raise ValueError(f"the bar at {stamp(prices.index[rows.argmax()])} {fault}; {_REMEDY}")
+            raise InputError(f"the bar at {stamp(prices.index[rows.argmax()])} {fault}; {_REMEDY}")
     checked = pd.DataFrame(bars.T, index=prices.index, columns=COLUMNS, copy=False)
     checked.attrs = prices.attrs
     return checked

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from ..symbols import as_pair
 from ..wording import counted
 from .bars import read_bars
@@ -29,17 +30,17 @@ def read_prices(
 
     `dayfirst` says how to read 01/02/2024 where the file itself does not tell. `repair=False`
     keeps the closes of Yahoo's daily forex bars as written. Whatever is ambiguous or broken
-    raises a ValueError that names the file, the line and the remedy.
+    raises an InputError that names the file, the line and the remedy.
     """
     file = Path(path).expanduser()
     try:
         prices = _read(file, dayfirst, repair)
     except OSError as error:
         cause = "is a folder" if file.is_dir() else (error.strerror or "cannot be read").lower()
-        raise ValueError(f"{file}: {cause}; give the path of a readable price file") from None
+        raise InputError(f"{file}: {cause}; give the path of a readable price file") from None
     except ValueError as error:
         line = getattr(error, "line", None)
-        raise ValueError(f"{file}{f', line {line}' if line else ''}: {error}") from None
+        raise InputError(f"{file}{f', line {line}' if line else ''}: {error}") from None
     prices.attrs["source"] = file.name
     prices.attrs["origin"] = {"data": str(file.resolve()), "dayfirst": dayfirst, "repair": repair}
     if pair := _pair_in_name(file.stem):

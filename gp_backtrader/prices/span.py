@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from .frame import stamp
 
 When = str | date | np.datetime64 | None
@@ -34,17 +35,17 @@ def period_of(when: When, name: str) -> tuple[pd.Timestamp, pd.Timestamp]:
             return period.start_time, period.start_time if ":" in text else period.end_time
     except ValueError:
         pass
-    raise ValueError(f"{name} must be a date, year first, like 2023-01-31, not {text[:40]!r}")
+    raise InputError(f"{name} must be a date, year first, like 2023-01-31, not {text[:40]!r}")
 
 
 def asked_span(times: pd.DatetimeIndex, start: When, end: When) -> Span:
     """The bars from `start` to `end`, both included."""
     if times.empty:
-        raise ValueError("the prices hold no bars")
+        raise InputError("the prices hold no bars")
     first = 0 if start is None else (times < period_of(start, "start")[0]).sum()
     stop = len(times) if end is None else (times <= period_of(end, "end")[1]).sum()
     if first >= stop:
-        raise ValueError(
+        raise InputError(
             f"no bars from {start or 'the start'} to {end or 'the end'}; "
             f"choose dates within {stamp(times[0])} to {stamp(times[-1])}, the earlier first"
         )
@@ -57,12 +58,12 @@ def traded_span(asked: Span, warm_up: int) -> Span:
     if asked.stop < warm_up + 2:
         raise too_few_bars(asked.stop, warm_up)
     if span.bars < 2:
-        raise ValueError("too few bars: the dates hold 1, and 2 are needed; widen them")
+        raise InputError("too few bars: the dates hold 1, and 2 are needed; widen them")
     return span
 
 
-def too_few_bars(bars: int, warm_up: int) -> ValueError:
-    return ValueError(
+def too_few_bars(bars: int, warm_up: int) -> InputError:
+    return InputError(
         f"too few bars: {warm_up + 2} are needed ({warm_up} to warm up and 2 to trade), and "
         f"there are {bars}; give more bars, or shorten the warm-up with past and atr_period"
     )

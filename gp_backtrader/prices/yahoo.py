@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..errors import InputError
 from ..settings.strategy import StrategySettings, warm_up_bars
 from ..settings.suggest import unknown
 from ..symbols import as_pair
@@ -40,11 +41,11 @@ def download_prices(
     if interval not in INTERVALS:
         raise unknown("interval", interval, INTERVALS)
     if warm_up < 0:
-        raise ValueError(f"warm_up must be 0 or more, not {warm_up}")
+        raise InputError(f"warm_up must be 0 or more, not {warm_up}")
     first = None if start is None else period_of(start, "start")[0]
     last = None if end is None else period_of(end, "end")[1].floor("s")
     if first and last and first > last:
-        raise ValueError(f"start {start} is after end {end}; swap them")
+        raise InputError(f"start {start} is after end {end}; swap them")
 
     path = yahoo_cache.cache_path(ticker, interval, first, last)
     cached = None if refresh else yahoo_cache.load(path)
@@ -85,15 +86,15 @@ def _ticker(symbol: str) -> str:
     if pair and not re.fullmatch(r"[A-Z]+=X", ticker):
         ticker = f"{pair}=X"
     if not re.fullmatch(r"[A-Z0-9^][A-Z0-9.=&_-]*", ticker):
-        raise ValueError(f"{symbol!r} is not a ticker; write one like GBPJPY, AAPL or ^GSPC")
+        raise InputError(f"{symbol!r} is not a ticker; write one like GBPJPY, AAPL or ^GSPC")
     return ticker
 
 
-def _no_bars(ticker: str, interval: str, finished: pd.DataFrame) -> ValueError:
+def _no_bars(ticker: str, interval: str, finished: pd.DataFrame) -> InputError:
     remedy = "try another interval"
     if len(finished):
         remedy = f"choose from {stamp(finished.index[0])} to {stamp(finished.index[-1])}"
-    return ValueError(f"Yahoo has no finished {interval} bars of {ticker} in that range; {remedy}")
+    return InputError(f"Yahoo has no finished {interval} bars of {ticker} in that range; {remedy}")
 
 
 def _keep(path: Path, download: Download) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ..errors import InputError
 from .frame import COLUMNS, stamp
 
 
@@ -49,7 +50,7 @@ def fetch(ticker: str, interval: str, earliest: pd.Timestamp | None, session: An
     length, kept_days = INTERVALS[interval]
     oldest = None if kept_days is None else now - pd.Timedelta(days=kept_days)
     if oldest is not None and earliest is not None and earliest.tz_localize("UTC") < oldest:
-        raise ValueError(
+        raise InputError(
             f"{stamp(earliest)} is too old for {interval} bars, which Yahoo keeps for {kept_days} "
             f"days; start after {oldest:%Y-%m-%d}, or take a longer interval"
         )
@@ -59,7 +60,7 @@ def fetch(ticker: str, interval: str, earliest: pd.Timestamp | None, session: An
             for span in _spans(interval, oldest, now)
         )
     if history.empty:
-        raise ValueError(f"Yahoo has no {interval} bars of {ticker}; take a longer interval")
+        raise InputError(f"Yahoo has no {interval} bars of {ticker}; take a longer interval")
 
     times = pd.DatetimeIndex(history.index)
     # A daily bar is stamped at its exchange's midnight, which in UTC can be the day before.
@@ -87,11 +88,11 @@ def _explained_errors(ticker: str, interval: str) -> Iterator[None]:
     try:
         yield
     except exceptions.YFRateLimitError:
-        raise ValueError("Yahoo's rate limit was reached; wait a few minutes and retry") from None
+        raise InputError("Yahoo's rate limit was reached; wait a few minutes and retry") from None
     except exceptions.YFTzMissingError:
-        raise ValueError(f"unknown ticker {ticker!r}; look it up on Yahoo Finance") from None
+        raise InputError(f"unknown ticker {ticker!r}; look it up on Yahoo Finance") from None
     except exceptions.YFPricesMissingError as error:
-        raise ValueError(
+        raise InputError(
             f"Yahoo has no {interval} bars of {ticker} ({error.rationale}); "
             "check the ticker, or take a longer interval"
         ) from None
@@ -100,7 +101,7 @@ def _explained_errors(ticker: str, interval: str) -> Iterator[None]:
             cause = "no connection to Yahoo; check the network"
         else:
             cause = f"Yahoo's answer could not be read ({error!r:.100}); retry later"
-        raise ValueError(f"{cause}, or use a price file or the bundled prices") from error
+        raise InputError(f"{cause}, or use a price file or the bundled prices") from error
 
 
 @contextmanager

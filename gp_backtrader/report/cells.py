@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from ..research.grid import Grid
 from ..research.search import Search
 from ..settings.suggest import unknown
@@ -88,10 +89,10 @@ def chosen_axes(grid: Grid, x: str | None, y: str | None) -> tuple[str, str]:
     for name in (x, y):
         if name is not None and name not in grid.axes:
             if not grid.axes:
-                raise ValueError(f"{name!r} is not swept, nor is any setting; leave x and y out")
+                raise InputError(f"{name!r} is not swept, nor is any setting; leave x and y out")
             raise unknown("swept setting", name, grid.axes)
     if x is not None and x == y:
-        raise ValueError(f"x and y are both {x!r}; choose two different settings")
+        raise InputError(f"x and y are both {x!r}; choose two different settings")
     by_length = sorted(grid.axes, key=lambda name: -len(grid.axes[name]))
     spare = (name for name in by_length if name not in (x, y))
     return x or next(spare, ""), y or next(spare, "")

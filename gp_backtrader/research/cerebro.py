@@ -9,6 +9,7 @@ import backtrader as bt
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from ..ledger import SCORE_TYPES, Ledger
 from ..plugin.comminfo import ForexCommInfo
 from ..plugin.feed import PriceFeed
@@ -24,7 +25,7 @@ _MOST_TRIALS = 100  # Of an axis's values, in looking for its longest warm-up.
 _SKIPPED = {name: math.nan if kind is float else 0 for name, kind in SCORE_TYPES.items()}
 
 
-class LateStartError(ValueError):
+class LateStartError(InputError):
     """A subclass's indicators are not ready at the first bar. Its argument is their warm-up."""
 
     def __str__(self) -> str:
@@ -58,7 +59,7 @@ def replay(study: Study, progress: Progress | None = None) -> Ledger:
     for strategy in cerebro.run():
         ledger: Ledger = strategy.analyzers.gpstats.ledger
         return ledger
-    raise ValueError("the strategy raised StrategySkipError for these settings; choose others")
+    raise InputError("the strategy raised StrategySkipError for these settings; choose others")
 
 
 def warmed_up(study: Study) -> Study:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..errors import InputError
 from ..prices.span import Span
 from ..rules.score import SCORES
 from . import workers
@@ -52,11 +53,11 @@ class Engine:
         cls, name: str, jobs: int | None, executor: Executor | None, study: Study, size: int
     ) -> "Engine":
         if executor is not None and not isinstance(executor, Executor):
-            raise ValueError(
+            raise InputError(
                 "executor must be a concurrent.futures.Executor; for Dask, client.get_executor()"
             )
         if name == "compiled" and study.has_own_strategy:
-            raise ValueError("the compiled engine cannot run a subclass; use engine='optstrategy'")
+            raise InputError("the compiled engine cannot run a subclass; use engine='optstrategy'")
         small = size < SMALL_JOB
         if name == "auto":
             name = "optstrategy" if study.has_own_strategy or small else "compiled"

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
+from ..errors import InputError
 from ..settings.account import AccountSettings
 from ..settings.limits import MAX_AXIS_VALUES, MAX_COMBINATIONS
 
@@ -32,7 +33,7 @@ class Grid:
         self, axes: Mapping[str, Any], check: Callable[[str, Any], Any] = lambda name, value: value
     ) -> None:
         if not isinstance(axes, Mapping):
-            raise ValueError('a grid maps settings to lists, like {"past": [10, 20]}')
+            raise InputError('a grid maps settings to lists, like {"past": [10, 20]}')
         self.axes = {
             name: [check(name, value) for value in _listed(name, values)]
             for name, values in axes.items()
@@ -46,10 +47,10 @@ class Grid:
         """The combinations to run, ascending: all of them, or a seeded draw without repeats."""
         if samples is not None and samples < self.size:
             if self.size >= 2**63:
-                raise ValueError(f"{self.size:.1e} combinations are too many to draw from; cut it")
+                raise InputError(f"{self.size:.1e} combinations are too many to draw from; cut it")
             return np.sort(np.random.default_rng(seed).choice(self.size, samples, replace=False))
         if self.size > MAX_COMBINATIONS:
-            raise ValueError(
+            raise InputError(
                 f"{self.size:,} combinations are over the limit of {MAX_COMBINATIONS:,}; "
                 "shrink the grid, or draw from it with samples"
             )
@@ -78,13 +79,13 @@ class Grid:
 
 def _listed(name: str, values: Any) -> Sequence[Any]:
     if name in AccountSettings.model_fields:
-        raise ValueError(f"{name} belongs to the account, which cannot be swept; give one value")
+        raise InputError(f"{name} belongs to the account, which cannot be swept; give one value")
     if isinstance(values, str) or not isinstance(values, Iterable):
         return [values]
     if not isinstance(values, Sized):
         values = [value for value, _ in zip(values, range(MAX_AXIS_VALUES + 1), strict=False)]
     if not 0 < len(values) <= MAX_AXIS_VALUES:
-        raise ValueError(f"the grid needs 1 to {MAX_AXIS_VALUES:,} values of {name}; see its range")
+        raise InputError(f"the grid needs 1 to {MAX_AXIS_VALUES:,} values of {name}; see its range")
     return list(values)
 
 

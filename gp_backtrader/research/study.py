@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
+from ..errors import InputError
 from ..ledger import years_between
 from ..model.forecast import forecaster_for
 from ..plugin.strategy import GPVoteStrategy
@@ -54,18 +55,18 @@ class Study:
         """Refuses whatever is wrong before any work starts."""
         strategy = strategy or GPVoteStrategy
         if not (isinstance(strategy, type) and issubclass(strategy, GPVoteStrategy)):
-            raise ValueError("strategy must be a subclass of GPVoteStrategy")
+            raise InputError("strategy must be a subclass of GPVoteStrategy")
         check = partial(_checked_param, strategy)
         for_account = AccountSettings.among(settings)
         given = {name: check(name, v) for name, v in settings.items() if name not in for_account}
         grid = Grid(axes, check)
         if both := [name for name in grid.axes if name in given]:
-            raise ValueError(f"{both[0]} is both swept and fixed; give it once")
+            raise InputError(f"{both[0]} is both swept and fixed; give it once")
 
         prices = checked_prices(prices)
         symbol = symbol or prices.attrs.get("symbol")
         if not isinstance(symbol, str):
-            raise ValueError('give symbol=, such as "GBPJPY": the pip and the account depend on it')
+            raise InputError('give symbol=, such as "GBPJPY": the pip and the account depend on it')
         account = AccountSettings.for_symbol(symbol, for_account)
         asked = asked_span(pd.DatetimeIndex(prices.index), start, end)
         draft = cls(prices, symbol, asked, asked.first, account, conversion, strategy, given, grid)
@@ -181,7 +182,7 @@ class Study:
             any(any(self.values[name]) for name in exits)
             and self.account.pip > self.typical_price / 10
         ):
-            raise ValueError(
+            raise InputError(
                 f"pip={self.account.pip:g} is too coarse for stops on prices near "
                 f"{self.typical_price:.2g}; set pip to about {self.typical_price / 1e4:.0e}"
             )
@@ -206,7 +207,7 @@ def _checked_param(strategy: Any, name: str, value: Any) -> Any:
             *WalkSettings.model_fields,
         ]
         if name in others:
-            raise ValueError(
+            raise InputError(
                 f"{name} has no place here: it is for optimize or walk_forward, unswept"
             )
         raise unknown("setting", name, [*params, *others])

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
+from ..errors import InputError
 from ..ledger import Ledger, Stats, explanations, named_scores
 from ..prices.span import Span
 from ..settings.research import SearchSettings, WalkSettings
@@ -27,7 +28,7 @@ def fold_spans(study: Study, settings: WalkSettings) -> list[tuple[Span, Span]]:
     """Each fold's training and test span. The last test span may be short."""
     first, stop = study.span
     if study.span.bars < settings.train + 2:
-        raise ValueError(
+        raise InputError(
             f"too few bars: {first + settings.train + 2} are needed ({first} before the first "
             f"fold, {settings.train} to train and 2 to test), and there are {stop}; lower train"
         )

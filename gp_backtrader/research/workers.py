@@ -22,6 +22,7 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 
 Progress = Callable[[int, int], None]  # Is told how much is done, and of how much.
 Task = Callable[[Ints], Floats]
@@ -84,7 +85,7 @@ def require_picklable(task: Task) -> None:
     try:
         pickle.dumps(task)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise ValueError(
+        raise InputError(
             f"other processes cannot load your strategy or kernel ({error}); "
             "define it at the top level of a module, or pass jobs=1"
         ) from None

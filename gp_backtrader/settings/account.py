@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator
 
+from ..errors import InputError
 from ..symbols import CURRENCIES, as_pair
 from .base import Group
 from .suggest import unknown
@@ -57,13 +58,13 @@ class AccountSettings(Group):
                 defaults["pip"] = 0.01
         account = cls.checked(defaults | {k: v for k, v in given.items() if v is not None})
         if account.lot_max is not None and account.lot_max < account.lot_min:
-            raise ValueError(
+            raise InputError(
                 f"lot_max ({account.lot_max:g}) is below lot_min ({account.lot_min:g}); raise it"
             )
         for name in ("lot_min", "lot_max"):
             steps = (getattr(account, name) or 0) / account.lot_step
             if abs(steps - round(steps)) > 1e-9 * steps:
-                raise ValueError(
+                raise InputError(
                     f"{name} ({getattr(account, name):g}) is not a multiple of lot_step "
                     f"({account.lot_step:g}); set the two to match"
                 )

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 
+from ..errors import InputError
 from .suggest import unknown
 
 
@@ -16,7 +17,7 @@ class Group(BaseModel):
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
-        """The defaults overlaid with `given`, or a ValueError that names the cause and remedy."""
+        """The defaults overlaid with `given`, or an InputError that names the cause and remedy."""
         try:
             return cls.model_validate(given)
         except ValidationError as invalid:
@@ -29,7 +30,7 @@ class Group(BaseModel):
         field = cls.model_fields[name]
         if choices(field):
             raise unknown(name, given[name], choices(field))
-        raise ValueError(f"{name} must be {allowed(field)}, not {given[name]!r:.60}")
+        raise InputError(f"{name} must be {allowed(field)}, not {given[name]!r:.60}")
 
     @classmethod
     def checked_value(cls, name: str, value: Any) -> Any:

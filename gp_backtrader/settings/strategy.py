@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from ..errors import InputError
 from .base import Group
 from .kernel_text import parse_kernel
 
@@ -38,7 +39,7 @@ class ForecastSettings(Group):
         if isinstance(kernel, str):
             parse_kernel(kernel)
         elif not callable(kernel):
-            raise ValueError(f"kernel must be text or a callable k(X, Y), not {kernel!r:.60}")
+            raise InputError(f"kernel must be text or a callable k(X, Y), not {kernel!r:.60}")
         return kernel
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from ..errors import InputError
 
-def unknown(kind: str, name: object, known: Iterable[str]) -> ValueError:
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """An error that offers the nearest known name, or all of them when none is near."""
     choices = list(known)
     by_lower_case = {choice.lower(): choice for choice in choices}
@@ -12,4 +14,4 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> ValueError:
     remedy = (
         f"did you mean {by_lower_case[near[0]]!r}?" if near else f"choose from {', '.join(choices)}"
     )
-    return ValueError(f"unknown {kind} {name!r}; {remedy}")
+    return InputError(f"unknown {kind} {name!r}; {remedy}")
