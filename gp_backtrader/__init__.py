@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .api import backtest, optimize, walk_forward
     from .errors import InputError
     from .model.forecast import Forecast, forecast
+    from .model.skill import skill
     from .plugin.comminfo import ForexCommInfo
     from .plugin.feed import PriceFeed
     from .plugin.indicators import GPBands, GPForecast
@@ -41,6 +42,7 @@ __all__ = [
     "forecast",
     "optimize",
     "read_prices",
+    "skill",
     "walk_forward",
 ]
 
@@ -49,6 +51,7 @@ _HOMES = {
     ".api": ("backtest", "optimize", "walk_forward"),
     ".errors": ("InputError",),
     ".model.forecast": ("Forecast", "forecast"),
+    ".model.skill": ("skill",),
     ".plugin.comminfo": ("ForexCommInfo",),
     ".plugin.feed": ("PriceFeed",),
     ".plugin.indicators": ("GPBands", "GPForecast"),

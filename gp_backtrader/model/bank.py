@@ -1,4 +1,7 @@
-"""`learn=True`: a bank of filters, of which each bar takes the most likely."""
+"""`learn=True`: a bank of forecasts, of which each bar takes the most likely."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
@@ -6,84 +9,102 @@ from scipy.linalg import eigh
 from ..arrays import Floats, Ints
 from ..settings.kernel_text import kernel_reads
 from ..settings.strategy import ForecastSettings
-from .filter import Filter, Prediction, blocks, least_noise, product
-from .kernels import gram_matrix
+from .factors import by_cholesky, least_noise, require_enough_noise
+from .kernels import Kernels, gram_matrices
+from .windows import blocks, product
 
 LENGTH_SCALES = np.geomspace(0.5, 256, 19)  # Two steps to a doubling.
 NOISES = np.geomspace(1e-3, 1e5, 25)  # Three steps to a decade.
 
 
-class Bank:
-    """Every length scale of the ladder with every noise level."""
+class _Rung(NamedTuple):
+    """One length scale. Noise only shifts K's eigenvalues, so one rotation serves every level."""
 
-    def __init__(self, settings: ForecastSettings) -> None:
-        self._settings = settings
-        scaled = kernel_reads(settings.kernel, "length_scale")
-        self._length_scales = LENGTH_SCALES if scaled else np.array([np.nan])
-        grams = (gram_matrix(settings, scale) for scale in self._length_scales)
-        self._rungs = [_Rung(gram, settings.past) for gram in grams]
-        self._volumes = np.concatenate([rung.volumes for rung in self._rungs])
-        self._filters: dict[int, tuple[Floats, Floats]] = {}
+    rotation: Floats  # (past, past): into K's eigenvectors
+    spectra: Floats  # (past, noises): A's eigenvalues
+    cross: Floats  # (horizon, past): Ks', rotated
+    deviations: Floats  # (2, horizon, noises)
+    score_weights: Floats  # (noises, past)
+    unusable: int  # How many of the lowest noise levels are too small for a right answer.
 
-    def predict(self, windows: Floats, with_deviations: bool) -> Prediction:
-        """As `Filter.predict`, but the deviations come free with the choice."""
-        past, count = windows.shape
-        horizon = self._settings.horizon
-        amplitude, length_scale, noise = np.full((3, past + count), np.nan)
-        mean = np.full((horizon, past + count), np.nan)
-        deviations = np.full((2, horizon, past + count), np.nan)
+    def scores(self, windows: Floats) -> Floats:
+        """s2 det(A)^(1/past), of shape (noise levels, windows)."""
+        scores = product(self.score_weights, np.square(product(self.rotation, windows)))
+        scores[: self.unusable] = np.inf
+        return scores
 
-        chosen = np.empty(count, dtype=np.int64)
-        for columns in blocks(count, len(self._volumes)):
-            chosen[columns], amplitude[past:][columns] = self._choose(windows[:, columns].copy())
-        length_scale[past:] = self._length_scales[chosen // len(NOISES)]
-        noise[past:] = NOISES[chosen % len(NOISES)]
 
-        by_candidate = chosen.argsort(kind="stable")
-        for group in np.split(by_candidate, np.flatnonzero(np.diff(chosen[by_candidate])) + 1):
-            weights, deviations[:, :, past + group] = self._filter(int(chosen[group[0]]))
-            for part in blocks(len(group), past):
-                mean[:, past + group[part]] = product(weights, windows[:, group[part]])
-        return Prediction(mean, amplitude, deviations, length_scale, noise)
+class Bank(NamedTuple):
+    """Every length scale of the ladder with every noise level. Each pair is a candidate."""
 
-    def _choose(self, windows: Floats) -> tuple[Ints, Floats]:
-        """The most likely candidate for each window, and its amplitude.
+    rungs: list[_Rung]
+    deviations: Floats  # (2, horizon, candidates): of each change and level, at unit amplitude
+    length_scales: Floats  # (candidates,)
+    noises: Floats  # (candidates,)
+
+    def choose(self, windows: Floats) -> Ints:
+        """The most likely candidate for each column of `windows`.
 
         At the best amplitude the log-likelihood is -past/2 log(s2 det(A)^(1/past)) plus a
         constant, so the least such product wins and no logarithm is needed.
         """
-        scores = np.concatenate([rung.scores(windows) for rung in self._rungs])
-        least = scores.min(axis=0)
-        best = (scores == least).argmax(axis=0)  # Several times faster than `argmin`.
-        return best, least / self._volumes[best]
+        chosen = np.empty(windows.shape[1], dtype=np.int16)
+        for columns in blocks(len(chosen), len(self.noises)):
+            block = windows[:, columns].copy()
+            scores = np.concatenate([rung.scores(block) for rung in self.rungs])
+            chosen[columns] = (scores == scores.min(axis=0)).argmax(axis=0)  # `argmin` is slower.
+        return chosen
 
-    def _filter(self, candidate: int) -> tuple[Floats, Floats]:
-        """Its weights and deviations. The rest of a filter is too large to keep hundreds of."""
-        if candidate not in self._filters:
-            rung, step = divmod(candidate, len(NOISES))
-            length_scale = self._length_scales[rung]
-            gram = gram_matrix(self._settings, length_scale)
-            made = Filter(gram, self._settings.past, length_scale, NOISES[step])
-            self._filters[candidate] = made.weights, made.deviations
-        return self._filters[candidate]
+    def write_mean(self, windows: Floats, chosen: Ints, out: Floats) -> None:
+        """The changes forecast from each column of `windows`: shape (horizon, windows)."""
+        for columns, rung, rotated, spectra in self._rotated(windows, chosen):
+            out[:, columns] = product(rung.cross, rotated / spectra)
+
+    def write_amplitude(self, windows: Floats, chosen: Ints, out: Floats) -> None:
+        """The most likely amplitude s2 of each column of `windows`."""
+        for columns, _, rotated, spectra in self._rotated(windows, chosen):
+            out[columns] = np.einsum("ij,ij->j", rotated, rotated / spectra) / len(windows)
+
+    def _rotated(
+        self, windows: Floats, chosen: Ints
+    ) -> Iterator[tuple[Ints, _Rung, Floats, Floats]]:
+        """Blocks of windows that share a rung: their columns, it, their rotations and spectra."""
+        rung_of, noise_of = np.divmod(chosen, len(NOISES))
+        for index in np.flatnonzero(np.bincount(rung_of)):
+            rung, sharing = self.rungs[index], np.flatnonzero(rung_of == index)
+            for block in blocks(len(sharing), max(rung.cross.shape)):
+                columns = sharing[block]
+                rotated = product(rung.rotation, windows[:, columns])
+                yield columns, rung, rotated, rung.spectra.take(noise_of[columns], axis=1)
 
 
-class _Rung:
-    """One length scale. Noise only shifts K's eigenvalues, so one rotation serves every level."""
+def make_bank(settings: ForecastSettings) -> Bank:
+    """Factorise every rung. A kernel that has no length scale has one rung."""
+    ladder = LENGTH_SCALES if kernel_reads(settings.kernel, "length_scale") else np.array([np.nan])
+    size = settings.past + settings.horizon
+    grams = (gram_matrices(Kernels.of(settings, scale), size)[0] for scale in ladder)
+    rungs = [_make_rung(gram, settings.past) for gram in grams]
+    deviations = np.concatenate([rung.deviations for rung in rungs], axis=2)
+    return Bank(rungs, deviations, ladder.repeat(len(NOISES)), np.tile(NOISES, len(ladder)))
 
-    def __init__(self, gram: Floats, past: int) -> None:
-        Filter(
-            gram, past, np.nan, NOISES[-1]
-        )  # Refuses a kernel that no noise of the ladder tames.
-        self._unusable = np.flatnonzero(least_noise(gram, past) > NOISES)
-        eigenvalues, eigenvectors = eigh(gram[:past, :past], driver="evd")
-        spectra = np.maximum(eigenvalues, 0) + NOISES[:, None]
-        self.volumes = np.exp(np.log(spectra).mean(axis=1))  # det(A)^(1/past)
-        self._rotation = np.ascontiguousarray(eigenvectors.T)
-        self._weights = self.volumes[:, None] / spectra / past
 
-    def scores(self, windows: Floats) -> Floats:
-        """s2 det(A)^(1/past), of shape (noise levels, windows)."""
-        scores = product(self._weights, np.square(product(self._rotation, windows)))
-        scores[self._unusable] = np.inf
-        return scores
+def _make_rung(gram: Floats, past: int) -> _Rung:
+    require_enough_noise(gram, past, NOISES[-1])
+    unusable = int(np.sum(least_noise(gram, past) > NOISES))
+    by_cholesky(gram[None], NOISES[[unusable]])  # Refuses a kernel that is no covariance.
+    eigenvalues, eigenvectors = eigh(gram[:past, :past], driver="evd")
+    spectra = np.maximum(eigenvalues, 0)[:, None] + NOISES
+    cross = product(gram[past:, :past], eigenvectors)
+    volumes = np.exp(np.log(spectra).mean(axis=0))  # det(A)^(1/past)
+    deviations = _deviations(gram[past:, past:], cross, spectra)
+    score_weights = (volumes / spectra / past).T.copy()
+    return _Rung(eigenvectors.T.copy(), spectra, cross, deviations, score_weights, unusable)
+
+
+def _deviations(prior: Floats, cross: Floats, spectra: Floats) -> Floats:
+    """The root of the diagonal of Kss - Ks' A^-1 Ks + noise I, and the same for the levels."""
+    steps = np.arange(1, len(prior) + 1)[:, None]
+    level_prior = prior.cumsum(axis=0).cumsum(axis=1).diagonal()
+    changes = prior.diagonal()[:, None] - product(cross**2, 1 / spectra)
+    levels = level_prior[:, None] - product(cross.cumsum(axis=0) ** 2, 1 / spectra)
+    return np.sqrt([np.maximum(changes, 0) + NOISES, np.maximum(levels, 0) + steps * NOISES])

@@ -1,52 +1,188 @@
-"""The signals of many forecasts at once."""
+"""The signals of many forecasts at once: which of them share their work, and what is kept."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats
 from ..settings.strategy import ForecastSettings
+from .bank import LENGTH_SCALES
+from .columns import Columns, as_columns, run_starts, runs
+from .factors import WORST_CONDITION, factorise, nests_exactly
 from .forecast import Forecaster, forecaster_for
-from .signals import atr_rises, average_true_range, price_signals
+from .kernels import Kernels, covariances
+from .signals import Signals, atr_rises, average_true_range, price_signals, price_votes
+from .stack import Stack, make_stack
+
+_Settings = Mapping[str, Sequence[Any]]
+
+_MOST_KEPT = 32_000_000  # Values, so 256 MB. The rest of a batch is factorised anew at each use.
+_MOST_IN_A_STACK = 2_000_000  # Values.
+_FEWEST_TO_STACK = 3
+_SMALL = 128  # Times, past and ahead. Up to here, padding costs less than another stack would.
 
 
-class Signals(NamedTuple):
-    """A row for each forecast, and a column for each bar."""
+class _Single(NamedTuple):
+    """A forecast that is made just as a single backtest makes it."""
 
-    vote: NDArray[np.int8]
-    atr_rises: Bools
-    mean: Floats
-    std: Floats
+    row: int
+    forecaster: Forecaster
+    vote: str
+    atr_rule: str
+    atr_period: int
+
+    def write_votes(self, close: Floats, out: Signals) -> None:
+        past, row = self.forecaster.settings.past, self.row
+        close = close[-out.vote.shape[1] - past :]
+        if out.std.size:
+            lines = price_signals(self.forecaster, close, self.vote)
+            out.vote[row], out.mean[row], out.std[row] = lines[:, past:]
+        else:
+            out.vote[row] = price_votes(self.forecaster, close, self.vote)[past:]
+
+    def write_atr_rises(self, atr_for: Callable[[int], Floats], out: Bools) -> None:
+        if self.atr_rule != "always":
+            past = self.forecaster.settings.past
+            atr = atr_for(self.atr_period)[-out.shape[1] - past :]
+            out[self.row] = atr_rises(self.forecaster, atr, self.atr_rule)[past:]
+
+
+class _Recipe(NamedTuple):
+    make: Callable[[], Stack | _Single]
+    size: int  # About how many values the result holds.
 
 
 class Batch(NamedTuple):
-    """Forecasts that are factorised, and ready for any prices."""
+    """Factorised forecasts. It never changes, so any number of threads may use it at once."""
 
-    forecasters: list[Forecaster]
-    settings: Mapping[str, Sequence[Any]]
+    forecasts: int
+    warm_up: int  # No forecast looks further back than this many bars.
+    kept: list[Stack | _Single]
+    too_large: list[_Recipe]
 
     def signals(
         self, high: Floats, low: Floats, close: Floats, first: int, band: bool, atr: bool
     ) -> Signals:
-        shape = len(self.forecasters), len(close) - first
-        vote, rises = np.empty(shape, np.int8), np.ones(shape, bool)
-        mean, std = np.empty((2, *shape))
-        for row, forecaster in enumerate(self.forecasters):
-            past = forecaster.past
-            rule, path = self.settings["vote"][row], self.settings["atr_rule"][row]
-            lines = price_signals(forecaster, close[first - past :], rule)
-            vote[row], mean[row], std[row] = lines[:, past:]
-            if atr and path != "always":
-                ranges = average_true_range(high, low, close, self.settings["atr_period"][row])
-                rises[row] = atr_rises(forecaster, ranges[-past - shape[1] :], path)[past:]
-        return Signals(vote, rises, *((mean, std) if band else np.empty((2, 0, 0))))
+        """What each forecast says at each bar.
+
+        Args:
+            high, low, close: one market's prices, each of shape (bars,).
+            first: the first bar wanted. It is at least every forecast's `past + atr_period`.
+            band: whether the next change's `mean` and `std` are wanted.
+            atr: whether `atr_rises` is wanted. If not, it is all True.
+
+        Returns:
+            Arrays of shape (forecasts, bars - first).
+        """
+        shape = self.forecasts, len(close) - first
+        mean, std = np.empty((2, *shape) if band else (2, 0, 0))
+        out = Signals(np.empty(shape, np.int8), np.ones(shape, bool), mean, std)
+        needed, latest_atr = slice(max(first - self.warm_up, 0), None), {}
+
+        def atr_for(period: int) -> Floats:
+            if period not in latest_atr:
+                latest_atr.clear()
+                ranges = average_true_range(high[needed], low[needed], close[needed], period)
+                latest_atr[period] = ranges
+            return latest_atr[period]
+
+        for part in self._parts():
+            part.write_votes(close, out)
+            if atr:
+                part.write_atr_rises(atr_for, out.atr_rises)
+        return out
+
+    def _parts(self) -> Iterator[Stack | _Single]:
+        yield from self.kept
+        yield from (recipe.make() for recipe in self.too_large)
 
 
-def make_batch(settings: Mapping[str, Sequence[Any]]) -> Batch:
-    """Factorise the forecasts, given a list of checked values for each setting."""
-    names = list(ForecastSettings.model_fields)
-    rows = zip(*(settings[name] for name in names), strict=True)
-    each = (ForecastSettings.checked(dict(zip(names, row, strict=True))) for row in rows)
-    return Batch([forecaster_for(one) for one in each], settings)
+def make_batch(settings: _Settings) -> Batch:
+    """Factorise many forecasts, sharing what they have in common.
+
+    Args:
+        settings: for each setting of a forecast, and for `vote`, `atr_rule` and `atr_period`, a
+            list of checked values with one for each forecast.
+
+    Raises:
+        InputError: if a single forecast with any of these settings would.
+    """
+    kept, too_large, room = [], [], _MOST_KEPT
+    for recipe in _recipes(settings):
+        part = recipe.make()  # Even if it cannot be kept, so that a bad one is refused now.
+        if recipe.size <= room:
+            kept.append(part)
+            room -= recipe.size
+        else:
+            too_large.append(recipe)
+    warm_up = max(settings["past"]) + max(settings["atr_period"])
+    return Batch(len(settings["past"]), warm_up, kept, too_large)
+
+
+def _recipes(settings: _Settings) -> list[_Recipe]:
+    stacked = np.zeros(len(settings["past"]), dtype=bool)
+    stacks = []
+    if len(stacked) >= _FEWEST_TO_STACK:
+        for formula, family in _families(settings):
+            stacked[family.row] = True
+            stacks += _stack_recipes(formula, family)
+    return [*(_single_recipe(settings, row) for row in (~stacked).nonzero()[0].tolist()), *stacks]
+
+
+def _single_recipe(settings: _Settings, row: int) -> _Recipe:
+    one = ForecastSettings(**{name: settings[name][row] for name in _FORECAST_SETTINGS})
+    rules = [settings[name][row] for name in ("vote", "atr_rule", "atr_period")]
+    size = (one.past + one.horizon) ** 2 * (len(LENGTH_SCALES) if one.learn else 1)
+    return _Recipe(lambda: _Single(row, forecaster_for(one), *rules), size)
+
+
+_FORECAST_SETTINGS = tuple(ForecastSettings.model_fields)
+
+
+def _families(settings: _Settings) -> Iterator[tuple[str, Columns]]:
+    """Forecasts that can be stacked, by formula and size. Those that share factors are adjacent."""
+    formulas, forecasts = as_columns(settings)
+    past, horizon = forecasts.past, forecasts.horizon
+    nests = np.array([bool(text) and nests_exactly(text) for text in formulas])[forecasts.kernel]
+    size_class = np.ceil(np.log2(np.maximum(past + horizon, _SMALL))).astype(int)
+    keys = forecasts.kernel, forecasts.learn, np.where(nests, size_class, past), horizon * ~nests
+    order = np.lexsort((*_factor_keys(forecasts), *keys))
+    for run in runs(*(key[order] for key in keys)):
+        family = forecasts.take(order[run])
+        if (formula := formulas[family.kernel[0]]) and not family.learn[0]:
+            safe = _has_noise_to_spare(formula, family)
+            if safe.sum() >= _FEWEST_TO_STACK:
+                yield formula, family if safe.all() else family.take(safe)
+
+
+def _has_noise_to_spare(formula: str, family: Columns) -> Bools:
+    """The others are left to the single forecast, which knows whether to refuse them."""
+    largest = Kernels(formula, *np.array([[1], [0.5], [family.constant.max()]]))
+    times = np.arange(_times_needed(family))
+    return np.asarray(covariances(largest, times, times).sum() / WORST_CONDITION <= family.noise)
+
+
+def _stack_recipes(formula: str, family: Columns) -> Iterator[_Recipe]:
+    factor_sizes = run_starts(*_factor_keys(family)) * _times_needed(family) ** 2
+    sizes = factor_sizes + (family.horizon + 4) * family.past.max()  # A path, and four single rows.
+    for part in runs(sizes.cumsum() // _MOST_IN_A_STACK):
+        size = int(sizes[part][1:].sum() + sizes[part][0] - factor_sizes[part][0] + factor_sizes[0])
+        yield _Recipe(partial(_factorised_stack, formula, family.take(part)), size)
+
+
+def _factorised_stack(formula: str, forecasts: Columns) -> Stack:
+    starts = run_starts(*_factor_keys(forecasts))
+    noise, *parameters = (key[starts] for key in _factor_keys(forecasts))
+    factors = factorise(Kernels(formula, *parameters), noise, _times_needed(forecasts))
+    return make_stack(formula, forecasts, factors, starts.cumsum() - 1)
+
+
+def _factor_keys(forecasts: Columns) -> tuple[Floats, ...]:
+    """All that the factors of one formula depend on."""
+    return forecasts.noise, forecasts.length_scale, forecasts.nu, forecasts.constant
+
+
+def _times_needed(forecasts: Columns) -> int:
+    return int(forecasts.past.max() + forecasts.horizon.max())

@@ -1,91 +1,104 @@
 """A Gaussian process whose inputs never change is a linear filter over a sliding window."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import dgemm, dtrmm, dtrsm
-from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.linalg.blas import dtrmm
 
-from ..arrays import Floats
-from ..errors import InputError
-
-# Rounding error is about this times 1e-16, so forecasts keep at least six digits.
-_WORST_CONDITION = 1e10
-_CACHED_VALUES = 32_768
-_UNKNOWN = np.empty(0)
+from ..arrays import Floats, Ints
+from ..settings.strategy import ForecastSettings
+from .factors import Factors, factorise, require_enough_noise
+from .kernels import Kernels, gram_matrices
+from .windows import blocks, product, sliding
 
 
-class Prediction(NamedTuple):
-    """Forecasts, a column a bar, which is the layout that reduces fastest over the horizon."""
+class Filter(NamedTuple):
+    """The forecast for one kernel and one noise level: a `Bank` with only one candidate."""
 
-    mean: Floats  # (horizon, bars)
-    amplitude: Floats  # (bars,): s2
-    deviations: Floats  # (2, horizon, bars or 1), at unit amplitude
-    length_scale: Floats | float
-    noise: Floats | float
+    weights: Floats  # (horizon, past)
+    whitener: Floats  # (past, past)
+    deviations: Floats  # (2, horizon, 1): of each change and of each level, at unit amplitude
+
+    def choose(self, windows: Floats) -> Ints:
+        """The candidate for all the windows."""
+        return np.zeros(1, dtype=int)
+
+    def write_mean(self, windows: Floats, chosen: Ints, out: Floats) -> None:
+        """The changes forecast from each column of `windows`: shape (horizon, windows)."""
+        for columns in blocks(windows.shape[1], max(self.weights.shape)):
+            out[:, columns] = product(self.weights, windows[:, columns].copy())
+
+    def write_amplitude(self, windows: Floats, chosen: Ints, out: Floats) -> None:
+        """The most likely amplitude s2 of each column of `windows`."""
+        out[:] = amplitudes(self.whitener, windows)
 
 
-class Filter:
-    """The forecast for one kernel and one noise level (Rasmussen and Williams, algorithm 2.1).
+def make_filter(settings: ForecastSettings, length_scale: float) -> Filter:
+    """Factorise one forecast, or refuse it if rounding error would spoil it."""
+    past, horizon = settings.past, settings.horizon
+    kernels = Kernels.of(settings, length_scale)
+    require_enough_noise(gram_matrices(kernels, past)[0], past, settings.noise)
+    factors = factorise(kernels, np.array([settings.noise], dtype=float), past + horizon)
+    weights, roots = weights_and_roots(factors, np.array([0]), np.array([past]), horizon)
+    deviations = np.linalg.norm([roots, roots.cumsum(axis=0)], axis=2)
+    return Filter(weights[:, 0], whitener(factors, 0, past), deviations)
 
-    One Cholesky factor of the window and the forecast together holds it all. In [[L, 0], [B, R]],
-    the mean is B L^-1 y, the covariance is s2 R R', and s2 is the mean square of L^-1 y.
+
+def weights_and_roots(
+    factors: Factors, kernel: Ints, past: Ints, horizon: int
+) -> tuple[Floats, Floats]:
+    """The means and covariances of several forecasts.
+
+    The surprises still to come are `U21 window + U22 future`, and are expected to be zero. So the
+    mean is `-U22^-1 U21 window`, and `U22^-1` spreads their variances over the horizon.
+
+    Args:
+        factors: over at least `past.max() + horizon` times.
+        kernel: for each forecast, the index of its factors.
+        past: for each forecast, the length of its window.
+        horizon: the number of changes to forecast.
+
+    Returns:
+        The weights, of shape (horizon, forecasts, longest past), with zeros before a shorter
+        window; and the covariances' lower triangular roots, of shape (horizon, horizon, forecasts).
     """
-
-    def __init__(self, gram: Floats, past: int, length_scale: float, noise: float) -> None:
-        if noise < (least := least_noise(gram, past)):
-            raise InputError(
-                f"noise={noise:g} is too small for a right answer from this kernel at past={past}: "
-                f"raise noise to at least {least * 1.05:.2g}, or lower past"
-            )
-        joint = gram.copy()
-        joint.ravel()[:: len(joint) + 1] += noise
-        factor, failed = dpotrf(joint.T, lower=1, overwrite_a=1)
-        if failed:
-            raise InputError("the kernel is no covariance: k(X, X) must be positive semi-definite")
-        self._lower, self._root = factor[:past, :past], factor[past:, past:]
-        self._settings = length_scale, noise
-        self.weights: Floats = dtrsm(1, self._lower, factor[past:, :past].T, lower=1, trans_a=1).T
-
-    @cached_property
-    def deviations(self) -> Floats:
-        """Of each change ahead, and of each level, at unit amplitude: shape (2, horizon, 1)."""
-        roots = np.array([self._root, self._root.cumsum(axis=0)])
-        return np.asarray(np.linalg.norm(roots, axis=2, keepdims=True))
-
-    @cached_property
-    def _whitener(self) -> Floats:
-        return np.asarray(dtrtri(self._lower, lower=1)[0])
-
-    def predict(self, windows: Floats, with_deviations: bool) -> Prediction:
-        """Forecast from each column of `windows`, after `past` columns of NaN."""
-        past, count = windows.shape
-        mean, amplitude = np.empty((len(self.weights), past + count)), np.empty(past + count)
-        mean[:, :past] = amplitude[:past] = np.nan
-        for columns in blocks(count, past):
-            bars = slice(past + columns.start, past + columns.stop)
-            block = windows[:, columns].copy()
-            mean[:, bars] = product(self.weights, block)
-            if with_deviations:
-                white = dtrmm(1, self._whitener, block.T, side=1, lower=1, trans_a=1, overwrite_b=1)
-                amplitude[bars] = np.einsum("ij,ij->i", white, white) / past
-        if not with_deviations:
-            return Prediction(mean, _UNKNOWN, _UNKNOWN, *self._settings)
-        return Prediction(mean, amplitude, self.deviations, *self._settings)
+    size, longest = factors.variances.shape[1], int(past.max())
+    ahead = past + np.arange(horizon)[:, None]
+    # Rows are cut so that all windows end together. The cut for a shorter window then begins in
+    # the zeros that end the row above.
+    starts = (kernel * size + ahead) * size + past - longest
+    rows = sliding(factors.surprises.ravel(), longest + horizon).T[starts]
+    responses = _unit_lower_inverses(rows[:, :, longest:].transpose(0, 2, 1).copy())
+    weights = np.empty((horizon, len(past), longest))
+    np.matmul(
+        np.negative(responses.transpose(2, 0, 1), order="C"),
+        rows[:, :, :longest].swapaxes(0, 1),
+        out=weights.swapaxes(0, 1),
+    )
+    return weights, responses * np.sqrt(factors.variances[kernel, ahead])
 
 
-def least_noise(gram: Floats, past: int) -> float:
-    """The noise that keeps A well-conditioned, given that no eigenvalue exceeds the trace."""
-    return float(gram[:past, :past].trace()) / _WORST_CONDITION
+def whitener(factors: Factors, kernel: int, past: int) -> Floats:
+    """The matrix that turns a window into its surprises, each of unit variance."""
+    deviations = np.sqrt(factors.variances[kernel, :past, None])
+    return np.divide(factors.surprises[kernel, :past, :past], deviations, order="F")
 
 
-def product(left: Floats, right: Floats) -> Floats:
-    """`left @ right` on SciPy's BLAS: alternating with NumPy's makes their thread pools fight."""
-    return dgemm(1, right.T, left.T).T
+def amplitudes(whitener: Floats, windows: Floats) -> Floats:
+    """s2 = y' A^-1 y / past, for each column y of `windows`."""
+    past, count = windows.shape
+    sums = np.empty(count)
+    for columns in blocks(count, past):
+        block = windows[:, columns].copy().T
+        white = dtrmm(1, whitener, block, side=1, lower=1, trans_a=1, overwrite_b=1)
+        sums[columns] = np.einsum("ij,ij->i", white, white)
+    return sums / past
 
 
-def blocks(count: int, height: int) -> list[slice]:
-    """`count` columns of `height` values, cut into pieces that stay in the processor's cache."""
-    width = max(_CACHED_VALUES // height, 256)
-    return [slice(first, min(first + width, count)) for first in range(0, count, width)]
+def _unit_lower_inverses(lower: Floats) -> Floats:
+    """By forward substitution, for matrices that lie along the last axis."""
+    negated, inverses = -lower, np.zeros_like(lower)
+    np.einsum("iik->ik", inverses)[:] = 1
+    for row in range(1, len(lower)):
+        inverses[row, :row] = np.einsum("ik,ijk->jk", negated[row, :row], inverses[:row, :row])
+    return inverses

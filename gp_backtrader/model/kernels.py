@@ -2,14 +2,39 @@
 
 import ast
 import math
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..settings.kernel_text import parse_kernel
+from ..settings.kernel_text import kernel_reads, parse_kernel
 from ..settings.strategy import ForecastSettings
+
+
+class Kernels(NamedTuple):
+    """One formula, as text or a callable, at several values of its parameters."""
+
+    formula: Any
+    length_scale: Floats
+    nu: Floats
+    constant: Floats
+
+    @classmethod
+    def of(cls, settings: ForecastSettings, length_scale: float) -> Self:
+        """The one kernel that these settings name."""
+        parameters = np.array([[length_scale], [settings.nu], [settings.constant]], dtype=float)
+        return cls(settings.kernel, *parameters)
+
+
+def is_stationary(formula: Any) -> bool:
+    """Whether the covariance is known to depend on the lag alone."""
+    return isinstance(formula, str) and not kernel_reads(formula, "constant")
+
+
+def is_named(formula: Any, name: str) -> bool:
+    """Whether the formula is this one kernel, however it is spelled."""
+    return isinstance(formula, str) and getattr(parse_kernel(formula), "id", None) == name
 
 
 def matern(r: Floats, nu: float) -> Floats:
@@ -34,23 +59,40 @@ def rbf(r: Floats) -> Floats:
     return np.exp(-r * r / 2)
 
 
-def gram_matrix(settings: ForecastSettings, length_scale: float) -> Floats:
-    """The kernel between all `past + horizon` times, without noise."""
-    times = np.arange(settings.past + settings.horizon)
-    if callable(settings.kernel):
-        return _call(settings.kernel, times[:, None].astype(float))
+def gram_matrices(kernels: Kernels, size: int) -> Floats:
+    """The covariances of the first `size` times, without noise: shape (kernels, size, size)."""
+    times = np.arange(size)
+    if callable(kernels.formula):
+        return _call(kernels.formula, times[:, None].astype(float))[None]
+    return covariances(kernels, times[:, None], times)
+
+
+def covariances(kernels: Kernels, times: Ints, others: Ints | int) -> Floats:
+    """k(times, others), element by element, for a formula in text. Axis 0 is the kernels'."""
+    lags = np.abs(times - others)
 
     def evaluate(node: Any) -> Floats:
         if isinstance(node, ast.BinOp):
             left, right = evaluate(node.left), evaluate(node.right)
             return left + right if isinstance(node.op, ast.Add) else left * right
         if node.id == "linear":
-            return np.multiply.outer(times, times) + float(settings.constant)
-        r = times / length_scale
-        by_lag = rbf(r) if node.id == "rbf" else matern(r, 0.5 if node.id == "ou" else settings.nu)
-        return np.asarray(by_lag[np.abs(times[:, None] - times)])
+            return np.add.outer(kernels.constant, times * others)
+        return _by_lag(node.id, kernels, int(lags.max()) + 1).take(lags, axis=1)
 
-    return evaluate(parse_kernel(settings.kernel))
+    return evaluate(parse_kernel(kernels.formula))
+
+
+def _by_lag(name: str, kernels: Kernels, lags: int) -> Floats:
+    r = np.arange(lags) / kernels.length_scale[:, None]
+    if name == "rbf":
+        return rbf(r)
+    if name == "ou":
+        return matern(r, 0.5)
+    by_lag = np.empty_like(r)
+    for nu in set(kernels.nu.tolist()):
+        of_this_order = kernels.nu == nu
+        by_lag[of_this_order] = matern(r[of_this_order], nu)
+    return by_lag
 
 
 def _call(kernel: Any, times: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """What trading reads from the forecasts: a few numbers a bar, however long the horizon."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,22 +8,29 @@ from numpy.typing import NDArray
 from ..arrays import Bools, Floats
 from .forecast import Forecast, Forecaster
 
-_VALUES_AT_ONCE = 500_000
+
+class Signals(NamedTuple):
+    """Each array has a row for each forecast, and a column for each bar."""
+
+    vote: NDArray[np.int8]
+    atr_rises: Bools
+    mean: Floats  # Of the next change. Like `std`, it has shape (0, 0) unless it was asked for.
+    std: Floats
 
 
 def price_signals(forecaster: Forecaster, close: Floats, rule: str) -> Floats:
-    """Three rows: the vote, and the next change's mean and deviation."""
-    return _in_pieces(
-        forecaster,
-        close,
-        lambda piece: np.array([piece.votes(rule), piece.mean[:, 0], piece.std[:, 0]]),
-        deviations=True,
-    )
+    """The vote, and the next change's mean and deviation: shape (3, bars)."""
+
+    def read(piece: Forecast) -> Floats:
+        deviation = piece.deviations(of_levels=False, steps=0)
+        return np.array([piece.votes(rule), piece.mean[:, 0], deviation])
+
+    return Forecast(forecaster, close).read(read)
 
 
 def price_votes(forecaster: Forecaster, close: Floats, rule: str) -> Floats:
     """The first row of `price_signals`, sooner."""
-    return _in_pieces(forecaster, close, lambda piece: piece.votes(rule), rule == "probability")
+    return Forecast(forecaster, close).votes(rule)
 
 
 def average_true_range(high: Floats, low: Floats, close: Floats, period: int) -> Floats:
@@ -36,18 +42,4 @@ def average_true_range(high: Floats, low: Floats, close: Floats, period: int) ->
 
 def atr_rises(forecaster: Forecaster, atr: Floats, path: str) -> Bools:
     """Whether ATR is forecast to rise, for each of its values."""
-    return _in_pieces(forecaster, atr, lambda piece: piece.rises(path), deviations=False)
-
-
-def _in_pieces(
-    forecaster: Forecaster,
-    values: Floats,
-    read: Callable[[Forecast], NDArray[Any]],
-    deviations: bool,
-) -> NDArray[Any]:
-    past, step = forecaster.past, _VALUES_AT_ONCE // forecaster.horizon
-    if len(values) <= past + step:
-        return read(forecaster(values, deviations))
-    firsts = range(0, len(values) - past, step)
-    pieces = [read(forecaster(values[first : first + past + step], deviations)) for first in firsts]
-    return np.concatenate([pieces[0], *(piece[..., past:] for piece in pieces[1:])], axis=-1)
+    return Forecast(forecaster, atr).rises(path)

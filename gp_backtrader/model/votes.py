@@ -1,51 +1,75 @@
-"""From forecast paths to votes. Means have shape (horizon, bars); results have one value a bar."""
+"""From forecast paths to votes. The first axis of a mean or a path runs along the horizon.
+
+No rule here leaves a tie to rounding error, which differs from one way of working to another.
+"""
 
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats
 
-_FLAT = 1e-12  # Of the series' latest value: below this, a path's shape is rounding error.
+Directions = NDArray[np.int8]  # Each 1, -1 or 0.
+
+_NEGLIGIBLE = 1e-12
+_HUNDRED = 100 * (1 + 1e-8)  # The excess sends halves away from zero, even if they are a hair off.
 
 
-def path_shape(mean: Floats, latest: Floats, path: str) -> tuple[Floats, Floats]:
-    """How far the `changes` or `levels` path ends above its start, and its top-to-bottom range.
+def negligible_move(latest: Floats) -> Floats:
+    """The largest move that may be rounding error: 1e-12 of the latest value, or of 1 at zero."""
+    return np.asarray(_NEGLIGIBLE * (np.abs(latest) + (latest == 0)))
 
-    A flat path has an infinite range, so that its slope is 0.
+
+def path_of(mean: Floats, rule: str) -> Floats:
+    """The path that a rule reads, measured from its start, which is left out.
+
+    Under `changes` it is that of the forecast changes, and otherwise that of the levels. This is
+    linear, so it also turns the weights of a mean into the weights of a path.
     """
-    if path == "changes":
-        rise, extent = mean[-1] - mean[0], mean.max(axis=0) - mean.min(axis=0)
-    else:
-        levels = mean.copy()
-        for earlier, later in pairwise(levels):  # Several times faster than `cumsum`.
-            later += earlier
-        rise, extent = levels[-1], levels.max(axis=0, initial=0) - levels.min(axis=0, initial=0)
-    extent[extent <= _FLAT * np.abs(latest)] = np.inf
-    return rise, extent
+    if rule == "changes":
+        return np.asarray(mean[1:] - mean[0])
+    levels = mean.copy()
+    for earlier, later in pairwise(levels):  # Several times faster than `cumsum`.
+        later += earlier
+    return levels
 
 
-def rises(mean: Floats, latest: Floats, path: str) -> Bools:
-    """Whether the path is not flat and ends above its start."""
-    rise, extent = path_shape(mean, latest, path)
-    return (rise > 0) & (extent < np.inf)
+def rise_of(mean: Floats, rule: str) -> Floats:
+    """The end of `path_of`, without the rest."""
+    return np.asarray(mean[-1] - mean[0] if rule == "changes" else mean.sum(axis=0))
 
 
-def slope_votes(mean: Floats, latest: Floats, path: str) -> Floats:
+def rises(rise: Floats, negligible: Floats) -> Bools:
+    """Whether a path ends above its start."""
+    return rise > negligible
+
+
+def directions(rise: Floats, negligible: Floats) -> Directions:
+    """1, -1 or 0, as a path ends above, below or at its start."""
+    return rises(rise, negligible).view(np.int8) - (rise < -negligible).view(np.int8)
+
+
+def slope_votes(path: Floats, negligible: Floats) -> Floats:
     """The article's vote: the path's rise, as a share of its range."""
-    rise, extent = path_shape(mean, latest, path)
-    return _whole_percent(rise / extent)
+    extent = path.max(axis=0, initial=0)
+    extent -= path.min(axis=0, initial=0)
+    return _whole_percent(_ratio(path[-1], extent, negligible))
 
 
-def probability_votes(mean: Floats, latest: Floats, last_level_std: Floats) -> Floats:
+def probability_votes(rise: Floats, deviation: Floats, negligible: Floats) -> Floats:
     """The chance that the series ends higher, less the chance that it ends lower."""
     from scipy.special import erf  # Slow to import, and seldom needed.
 
-    rise, extent = path_shape(mean, latest, "levels")
-    deviation = np.where(extent == np.inf, np.inf, last_level_std)
-    return _whole_percent(erf(rise / deviation / np.sqrt(2)))
+    return _whole_percent(erf(_ratio(rise, deviation * np.sqrt(2), negligible)))
+
+
+def _ratio(rise: Floats, scale: Floats, negligible: Floats) -> Floats:
+    """`rise / scale`, or 0 where the rise is negligible. It overwrites `scale`."""
+    scale[np.abs(rise) <= negligible] = np.inf
+    return np.divide(rise, scale, out=scale)
 
 
 def _whole_percent(share: Floats) -> Floats:
-    # Halves go away from zero; adding 0.0 turns -0.0 into 0.0.
-    return np.trunc(100 * share + np.copysign(0.5, share)) + 0.0
+    share *= _HUNDRED
+    return np.rint(share, out=share)

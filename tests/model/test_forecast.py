@@ -9,7 +9,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process import kernels as sk
 
 import gp_backtrader as gp
-from gp_backtrader.model import signals
+from gp_backtrader.model import forecast, signals
 from gp_backtrader.model.bank import LENGTH_SCALES, NOISES
 from gp_backtrader.model.forecast import BAND_SIGMAS, forecaster_for
 from gp_backtrader.settings.strategy import ForecastSettings
@@ -120,7 +120,7 @@ def test_long_series_are_pieced_together_without_seams(monkeypatch):
     close = random_walk(2, 9_000)["close"].to_numpy()
     whole = gp.forecast(close)
     assert whole.mean[-1] == pytest.approx(gp.forecast(close[-21:]).mean[-1], abs=1e-14)
-    monkeypatch.setattr(signals, "_VALUES_AT_ONCE", 5_000)
+    monkeypatch.setattr(forecast, "_VALUES_AT_ONCE", 5_000)
     pieced = signals.price_signals(forecaster_for(ForecastSettings()), close, "levels")
     expected = [whole.votes("levels"), whole.mean[:, 0], whole.std[:, 0]]
     np.testing.assert_allclose(pieced, expected, rtol=0, atol=1e-14)

@@ -3,7 +3,7 @@ import pytest
 
 import gp_backtrader as gp
 from gp_backtrader.model.signals import average_true_range
-from gp_backtrader.model.votes import rises, slope_votes
+from gp_backtrader.model.votes import negligible_move, path_of, rise_of, rises, slope_votes
 
 
 @pytest.mark.parametrize(
@@ -12,6 +12,8 @@ from gp_backtrader.model.votes import rises, slope_votes
         ([1, 2, 3], 100, 100),
         ([3, 2, 1], -100, 100),
         ([0, 8, 1], 13, 100),  # 12.5 rounds away from zero.
+        ([0, 8, 1 - 1e-13], 13, 100),  # So does a half that rounding error has moved.
+        ([5, -5, 1e-13], -50, 0),  # The levels end where they began.
         ([0, -8, -1], -13, -100),
         ([4, -8, 2], -17, -25),  # The levels are 0, 4, -4, -2.
         ([1, 1, 1], 0, 100),
@@ -19,10 +21,10 @@ from gp_backtrader.model.votes import rises, slope_votes
     ],
 )
 def test_votes_worked_on_paper(mean, changes, levels):
-    column, latest = np.array(mean, float)[:, None], np.array([100.0])
+    column, negligible = np.array(mean, float)[:, None], negligible_move(np.array([100.0]))
     for path, vote in (("changes", changes), ("levels", levels)):
-        assert slope_votes(column, latest, path) == [vote]
-        assert rises(column, latest, path) == [vote > 0]
+        assert slope_votes(path_of(column, path), negligible) == [vote]
+        assert rises(rise_of(column, path), negligible) == [vote > 0]
 
 
 @pytest.mark.parametrize("rule", ["changes", "levels", "probability"])

@@ -1,0 +1,163 @@
+"""Forecasts of one kernel formula, stacked so that one product serves many of them."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from . import votes
+from .columns import ALWAYS, CHANGES, LEVELS, PROBABILITY, RULES, Columns, runs
+from .factors import Factors
+from .filter import amplitudes, weights_and_roots, whitener
+from .kernels import is_named
+from .signals import Signals
+from .windows import blocks, change_windows, sliding
+
+_TILE_HEIGHT = 128  # Rows of weights. Their product with a block of windows stays in the cache.
+_WEIGHTS_AT_ONCE = 100_000
+
+
+class _Tile(NamedTuple):
+    """The weights of some forecasts' paths: all of each path, or only its end."""
+
+    rows: Ints
+    weights: Floats  # (points of the path, forecasts, longest past)
+
+
+class _Ends(NamedTuple):
+    """The two ends of each forecast. Weights have shape (forecasts, longest past)."""
+
+    first_change: Floats
+    last_change: Floats
+    last_level: Floats
+    last_level_std: Floats  # (forecasts,), at unit amplitude
+
+    def rise(self, which: Ints, rule: Ints) -> Floats:
+        """The weights of `votes.rise_of`, for some of the forecasts, each under its own rule."""
+        weights, of_changes = self.last_level[which], rule[which] == CHANGES
+        chosen = which[of_changes]
+        weights[of_changes] = self.last_change[chosen] - self.first_change[chosen]
+        return weights
+
+
+class Stack(NamedTuple):
+    """The weights of forecasts that share a formula, ready for any prices."""
+
+    forecasts: Columns
+    factors: Factors
+    factor_of: Ints  # For each forecast.
+    ends: _Ends
+    vote_tiles: list[_Tile]
+    atr_tiles: dict[int, list[_Tile]]  # By ATR period.
+
+    def write_votes(self, close: Floats, out: Signals) -> None:
+        """Fill in these forecasts' votes, and their bands if `out` has room for them."""
+        bars = out.vote.shape[1]
+        for rows, columns, path, negligible in _paths(self.vote_tiles, close, bars):
+            if len(path) == 1:
+                out.vote[rows, columns] = 100 * votes.directions(path[0], negligible)
+            else:
+                out.vote[rows, columns] = votes.slope_votes(path, negligible).astype(np.int8)
+        needs_amplitude = (self.forecasts.vote == PROBABILITY) | bool(out.std.size)
+        for index in needs_amplitude.nonzero()[0].tolist():
+            self._write_with_amplitude(index, close, out)
+
+    def write_atr_rises(self, atr_for: Callable[[int], Floats], out: Bools) -> None:
+        """Fill in these forecasts' rows, given the ATR of any period."""
+        for period, tiles in self.atr_tiles.items():
+            for rows, columns, path, negligible in _paths(tiles, atr_for(period), out.shape[1]):
+                out[rows, columns] = votes.rises(path[0], negligible)
+
+    def _write_with_amplitude(self, index: int, close: Floats, out: Signals) -> None:
+        """The amplitude is no linear function of the window, so it cannot be stacked."""
+        row, past = self.forecasts.row[index], self.forecasts.past[index]
+        factor, bars = self.factor_of[index], out.vote.shape[1]
+        changes = np.diff(close[-bars - past :])
+        root = np.sqrt(amplitudes(whitener(self.factors, factor, past), sliding(changes, past)))
+        if out.std.size:
+            out.mean[row] = np.correlate(changes, self.ends.first_change[index, -past:])
+            out.std[row] = root * np.sqrt(self.factors.variances[factor, past])
+        if self.forecasts.vote[index] == PROBABILITY:
+            rise = np.correlate(changes, self.ends.last_level[index, -past:])
+            deviation = root * self.ends.last_level_std[index]
+            negligible = votes.negligible_move(close[-bars:])
+            out.vote[row] = votes.probability_votes(rise, deviation, negligible)
+
+
+def make_stack(formula: str, forecasts: Columns, factors: Factors, factor_of: Ints) -> Stack:
+    """Work out the weights of `forecasts`, whose factors are those at `factor_of`."""
+    # Neighbours are padded to one size, so they should be much alike.
+    order = np.lexsort((forecasts.past, forecasts.vote, forecasts.horizon))
+    forecasts, factor_of = forecasts.take(order), factor_of[order]
+    count, longest = len(order), int(forecasts.past.max())
+    ends = _Ends(*np.zeros((3, count, longest)), last_level_std=np.empty(count))
+    one_way = _never_turns(formula, forecasts)
+    turning = ~one_way & (forecasts.vote != PROBABILITY)
+    vote_tiles = []
+    for part in runs((forecasts.horizon * longest).cumsum() // _WEIGHTS_AT_ONCE):
+        some = forecasts.take(part)
+        weights, roots = weights_and_roots(factors, factor_of[part], some.past, some.horizon[-1])
+        for alike in runs(some.horizon, some.vote, turning[part]):
+            horizon, rule = some.horizon[alike.start], RULES[some.vote[alike.start]]
+            mean, root = weights[:horizon, alike], roots[:horizon, :horizon, alike]
+            _write_ends(mean, root, ends, slice(part.start + alike.start, part.start + alike.stop))
+            if turning[part.start + alike.start]:
+                vote_tiles += _tiles(some.row[alike], some.past[alike], votes.path_of(mean, rule))
+
+    def end_tiles(chosen: Bools, rule: Ints) -> list[_Tile]:
+        which = chosen.nonzero()[0]
+        which = which[forecasts.past[which].argsort(kind="stable")]
+        return _tiles(forecasts.row[which], forecasts.past[which], ends.rise(which, rule)[None])
+
+    vote_tiles += end_tiles(one_way, forecasts.vote)
+    periods = np.where(forecasts.atr_rule == ALWAYS, 0, forecasts.atr_period)
+    atr_tiles = {
+        period: end_tiles(periods == period, forecasts.atr_rule)
+        for period in set(periods.tolist()) - {0}
+    }
+    return Stack(forecasts, factors, factor_of, ends, vote_tiles, atr_tiles)
+
+
+def _never_turns(formula: str, forecasts: Columns) -> Bools:
+    """Whether a path can only climb or only fall, so that its end alone decides the slope."""
+    decays = is_named(formula, "ou") | (is_named(formula, "matern") & (forecasts.nu == 0.5))
+    straight = is_named(formula, "linear") | (forecasts.horizon == 2)
+    of_changes, of_levels = forecasts.vote == CHANGES, forecasts.vote == LEVELS
+    return np.asarray(of_changes & (decays | straight) | of_levels & decays)
+
+
+def _write_ends(mean: Floats, root: Floats, ends: _Ends, which: slice) -> None:
+    width = mean.shape[2]
+    ends.first_change[which, -width:] = mean[0]
+    ends.last_change[which, -width:] = mean[-1]
+    ends.last_level[which, -width:] = votes.rise_of(mean, "levels")
+    level_root = root.sum(axis=0)
+    ends.last_level_std[which] = np.sqrt(np.einsum("ij,ij->j", level_root, level_root))
+
+
+def _tiles(rows: Ints, past: Ints, weights: Floats) -> list[_Tile]:
+    """Cut up forecasts whose `past` ascends, leaving off the zeros that each tile can spare."""
+    step = max(_TILE_HEIGHT // len(weights), 1)
+    parts = (slice(first, first + step) for first in range(0, len(rows), step))
+    return [_Tile(rows[part], weights[:, part, -past[part][-1] :].copy()) for part in parts]
+
+
+def _paths(
+    tiles: list[_Tile], values: Floats, bars: int
+) -> Iterator[tuple[Ints, slice, Floats, Floats]]:
+    """Each tile's paths over each block of the last `bars` bars.
+
+    Yields the rows and columns that they belong to, the paths, and the negligible moves.
+    """
+    if not tiles:
+        return
+    longest = max(tile.weights.shape[2] for tile in tiles)
+    windows = change_windows(values[-bars - longest :], longest)
+    negligible = votes.negligible_move(values[-bars:])
+    for columns in blocks(bars, max(longest, _TILE_HEIGHT // 2)):
+        block = windows[:, columns].copy()
+        for rows, weights in tiles:
+            points, count, past = weights.shape
+            path = weights.reshape(-1, past) @ block[-past:]  # Unlike SciPy's, it frees the GIL.
+            yield rows, columns, path.reshape(points, count, -1), negligible[columns]
