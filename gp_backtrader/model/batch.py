@@ -1,7 +1,7 @@
 """The signals of many forecasts at once: which of them share their work, and what is kept."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Bools, Floats
 from ..settings.strategy import ForecastSettings
 from .bank import LENGTH_SCALES
-from .columns import Columns, as_columns, run_starts, runs
-from .factors import WORST_CONDITION, factorise, nests_exactly
+from .columns import Columns, Formulas, as_columns, run_starts, runs
+from .factors import WORST_CONDITION, nests_exactly
 from .forecast import Forecaster, forecaster_for
 from .kernels import Kernels, covariances
 from .signals import Signals, atr_rises, average_true_range, price_signals, price_votes
@@ -21,6 +21,7 @@ _Settings = Mapping[str, Sequence[Any]]
 _MOST_KEPT = 32_000_000  # Values, so 256 MB. The rest of a batch is factorised anew at each use.
 _MOST_IN_A_STACK = 2_000_000  # Values.
 _FEWEST_TO_STACK = 3
+_ATRS_KEPT = 4  # Periods.
 _SMALL = 128  # Times, past and ahead. Up to here, padding costs less than another stack would.
 
 
@@ -79,15 +80,9 @@ class Batch(NamedTuple):
         shape = self.forecasts, len(close) - first
         mean, std = np.empty((2, *shape) if band else (2, 0, 0))
         out = Signals(np.empty(shape, np.int8), np.ones(shape, bool), mean, std)
-        needed, latest_atr = slice(max(first - self.warm_up, 0), None), {}
-
-        def atr_for(period: int) -> Floats:
-            if period not in latest_atr:
-                latest_atr.clear()
-                ranges = average_true_range(high[needed], low[needed], close[needed], period)
-                latest_atr[period] = ranges
-            return latest_atr[period]
-
+        needed = slice(max(first - self.warm_up, 0), None)
+        bars = high[needed], low[needed], close[needed]
+        atr_for = lru_cache(_ATRS_KEPT)(partial(average_true_range, *bars))
         for part in self._parts():
             part.write_votes(close, out)
             if atr:
@@ -122,67 +117,52 @@ def make_batch(settings: _Settings) -> Batch:
 
 
 def _recipes(settings: _Settings) -> list[_Recipe]:
-    stacked = np.zeros(len(settings["past"]), dtype=bool)
-    stacks = []
-    if len(stacked) >= _FEWEST_TO_STACK:
-        for formula, family in _families(settings):
-            stacked[family.row] = True
-            stacks += _stack_recipes(formula, family)
-    return [*(_single_recipe(settings, row) for row in (~stacked).nonzero()[0].tolist()), *stacks]
+    alone = np.ones(len(settings["past"]), dtype=bool)
+    stacks: list[_Recipe] = []
+    if len(alone) >= _FEWEST_TO_STACK:
+        formulas, forecasts = as_columns(settings)
+        for family in _families(formulas, forecasts):
+            alone[family.row] = False
+            stacks += _stack_recipes(formulas, family)
+    return [*(_single_recipe(settings, row) for row in alone.nonzero()[0].tolist()), *stacks]
 
 
 def _single_recipe(settings: _Settings, row: int) -> _Recipe:
-    one = ForecastSettings(**{name: settings[name][row] for name in _FORECAST_SETTINGS})
+    one = ForecastSettings(**{name: settings[name][row] for name in ForecastSettings.model_fields})
     rules = [settings[name][row] for name in ("vote", "atr_rule", "atr_period")]
     size = (one.past + one.horizon) ** 2 * (len(LENGTH_SCALES) if one.learn else 1)
     return _Recipe(lambda: _Single(row, forecaster_for(one), *rules), size)
 
 
-_FORECAST_SETTINGS = tuple(ForecastSettings.model_fields)
-
-
-def _families(settings: _Settings) -> Iterator[tuple[str, Columns]]:
-    """Forecasts that can be stacked, by formula and size. Those that share factors are adjacent."""
-    formulas, forecasts = as_columns(settings)
+def _families(formulas: Formulas, forecasts: Columns) -> Iterator[Columns]:
+    """Forecasts that can be stacked together. Those that share their factors are adjacent."""
     past, horizon = forecasts.past, forecasts.horizon
-    nests = np.array([bool(text) and nests_exactly(text) for text in formulas])[forecasts.kernel]
+    nests = np.array([nests_exactly(text) for text in formulas])[forecasts.kernel]
     size_class = np.ceil(np.log2(np.maximum(past + horizon, _SMALL))).astype(int)
-    keys = forecasts.kernel, forecasts.learn, np.where(nests, size_class, past), horizon * ~nests
-    order = np.lexsort((*_factor_keys(forecasts), *keys))
+    keys = np.where(nests, size_class, past), np.where(nests, 0, horizon)
+    order = np.lexsort((*forecasts.factor_keys(), *keys))
+    order = order[_can_stack(formulas, forecasts)[order]]
     for run in runs(*(key[order] for key in keys)):
-        family = forecasts.take(order[run])
-        if (formula := formulas[family.kernel[0]]) and not family.learn[0]:
-            safe = _has_noise_to_spare(formula, family)
-            if safe.sum() >= _FEWEST_TO_STACK:
-                yield formula, family if safe.all() else family.take(safe)
+        if run.stop - run.start >= _FEWEST_TO_STACK:
+            yield forecasts.take(order[run])
 
 
-def _has_noise_to_spare(formula: str, family: Columns) -> Bools:
-    """The others are left to the single forecast, which knows whether to refuse them."""
-    largest = Kernels(formula, *np.array([[1], [0.5], [family.constant.max()]]))
-    times = np.arange(_times_needed(family))
-    return np.asarray(covariances(largest, times, times).sum() / WORST_CONDITION <= family.noise)
+def _can_stack(formulas: Formulas, forecasts: Columns) -> Bools:
+    """Not callables, nor `learn`, nor any that the single forecast might refuse for its noise."""
+    times, largest = np.arange(forecasts.past.max()), forecasts.constant.max(keepdims=True)
+    traces = np.full((len(formulas), len(times)), np.inf)
+    for index, formula in enumerate(formulas):
+        if formula:  # At a lag of 0, the length scale and the order make no difference.
+            kernel = Kernels(formula, np.ones(1), np.full(1, 0.5), largest)
+            traces[index] = covariances(kernel, times, times).cumsum()
+    least_noise = traces[forecasts.kernel, forecasts.past - 1] / WORST_CONDITION
+    return np.asarray((forecasts.noise > 2 * least_noise) & ~forecasts.learn)
 
 
-def _stack_recipes(formula: str, family: Columns) -> Iterator[_Recipe]:
-    factor_sizes = run_starts(*_factor_keys(family)) * _times_needed(family) ** 2
-    sizes = factor_sizes + (family.horizon + 4) * family.past.max()  # A path, and four single rows.
+def _stack_recipes(formulas: Formulas, family: Columns) -> Iterator[_Recipe]:
+    factor_size = family.times_needed() ** 2
+    weight_sizes = (family.horizon + 4) * family.past.max()  # A path, and four single rows.
+    sizes = run_starts(*family.factor_keys()) * factor_size + weight_sizes
     for part in runs(sizes.cumsum() // _MOST_IN_A_STACK):
-        size = int(sizes[part][1:].sum() + sizes[part][0] - factor_sizes[part][0] + factor_sizes[0])
-        yield _Recipe(partial(_factorised_stack, formula, family.take(part)), size)
-
-
-def _factorised_stack(formula: str, forecasts: Columns) -> Stack:
-    starts = run_starts(*_factor_keys(forecasts))
-    noise, *parameters = (key[starts] for key in _factor_keys(forecasts))
-    factors = factorise(Kernels(formula, *parameters), noise, _times_needed(forecasts))
-    return make_stack(formula, forecasts, factors, starts.cumsum() - 1)
-
-
-def _factor_keys(forecasts: Columns) -> tuple[Floats, ...]:
-    """All that the factors of one formula depend on."""
-    return forecasts.noise, forecasts.length_scale, forecasts.nu, forecasts.constant
-
-
-def _times_needed(forecasts: Columns) -> int:
-    return int(forecasts.past.max() + forecasts.horizon.max())
+        size = factor_size + int(sizes[part].sum())
+        yield _Recipe(partial(make_stack, formulas, family.take(part)), size)

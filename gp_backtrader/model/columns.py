@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints
 from ..settings.kernel_text import kernel_reads
+
+Formulas = Sequence[str | None]
 
 RULES = ("changes", "levels", "probability", "always")  # Those of `vote` and of `atr_rule`.
 CHANGES, LEVELS, PROBABILITY, ALWAYS = range(len(RULES))
@@ -30,18 +32,28 @@ class Columns(NamedTuple):
     atr_rule: Ints
     atr_period: Ints
 
-    def take(self, which: Ints | Bools | slice) -> Self:
-        return self._make([column[which] for column in self])
+    def take(self, which: Ints | Bools | slice) -> "Columns":
+        return Columns._make([column[which] for column in self])
+
+    def factor_keys(self) -> tuple[NDArray[Any], ...]:
+        """All that a forecast's factors depend on."""
+        return self.noise, self.length_scale, self.nu, self.constant, self.kernel
+
+    def times_needed(self) -> int:
+        """The longest window and the longest horizon together."""
+        return int(self.past.max() + self.horizon.max())
 
 
-def as_columns(settings: Mapping[str, Sequence[Any]]) -> tuple[list[str], Columns]:
-    """The kernels' distinct formulas, where "" stands for any callable, and the columns."""
-    texts = [kernel if isinstance(kernel, str) else "" for kernel in settings["kernel"]]
+def as_columns(settings: Mapping[str, Sequence[Any]]) -> tuple[Formulas, Columns]:
+    """The kernels' distinct formulas, where None stands for any callable, and the columns."""
+    texts = settings["kernel"]
+    if any(map(callable, texts)):
+        texts = [None if callable(kernel) else kernel for kernel in texts]
     formulas = list(dict.fromkeys(texts))
     kernel, horizon = _array(texts, int, formulas), _array(settings["horizon"], int)
 
     def parameter(name: str) -> Floats:
-        is_read = np.array([kernel_reads(formula or None, name) for formula in formulas])
+        is_read = np.array([kernel_reads(formula, name) for formula in formulas])
         return np.where(is_read[kernel], _array(settings[name], float), 1.0)
 
     length_scale = parameter("length_scale")
@@ -76,7 +88,7 @@ def runs(*keys: NDArray[Any]) -> list[slice]:
     return [slice(first, stop) for first, stop in pairwise(edges)]
 
 
-def _array(values: Sequence[Any], kind: type, words: Sequence[str] = ()) -> NDArray[Any]:
+def _array(values: Sequence[Any], kind: type, words: Sequence[str | None] = ()) -> NDArray[Any]:
     """`values`, or else their places among `words`."""
     count = len(values)
     if values[0] == values[-1] and list(values).count(values[0]) == count:  # Most are not swept.

@@ -37,7 +37,7 @@ def factorise(kernels: Kernels, noise: Floats, size: int) -> Factors:
     return by_cholesky(gram_matrices(kernels, size), noise)
 
 
-def nests_exactly(formula: str) -> bool:
+def nests_exactly(formula: str | None) -> bool:
     """Whether factors over more times begin with the very bits of those over fewer."""
     return is_named(formula, "linear") or is_stationary(formula)
 

@@ -81,7 +81,7 @@ def weights_and_roots(
 def whitener(factors: Factors, kernel: int, past: int) -> Floats:
     """The matrix that turns a window into its surprises, each of unit variance."""
     deviations = np.sqrt(factors.variances[kernel, :past, None])
-    return np.divide(factors.surprises[kernel, :past, :past], deviations, order="F")
+    return np.asfortranarray(factors.surprises[kernel, :past, :past] / deviations)
 
 
 def amplitudes(whitener: Floats, windows: Floats) -> Floats:

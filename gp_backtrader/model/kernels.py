@@ -76,8 +76,8 @@ def covariances(kernels: Kernels, times: Ints, others: Ints | int) -> Floats:
             left, right = evaluate(node.left), evaluate(node.right)
             return left + right if isinstance(node.op, ast.Add) else left * right
         if node.id == "linear":
-            return np.add.outer(kernels.constant, times * others)
-        return _by_lag(node.id, kernels, int(lags.max()) + 1).take(lags, axis=1)
+            return np.asarray(np.add.outer(kernels.constant, times * others))
+        return np.asarray(_by_lag(node.id, kernels, int(lags.max()) + 1).take(lags, axis=1))
 
     return evaluate(parse_kernel(kernels.formula))
 

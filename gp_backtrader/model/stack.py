@@ -1,4 +1,4 @@
-"""Forecasts of one kernel formula, stacked so that one product serves many of them."""
+"""Forecasts stacked so that one product serves many of them."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -7,14 +7,24 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from . import votes
-from .columns import ALWAYS, CHANGES, LEVELS, PROBABILITY, RULES, Columns, runs
-from .factors import Factors
+from .columns import (
+    ALWAYS,
+    CHANGES,
+    LEVELS,
+    PROBABILITY,
+    RULES,
+    Columns,
+    Formulas,
+    run_starts,
+    runs,
+)
+from .factors import Factors, factorise
 from .filter import amplitudes, weights_and_roots, whitener
-from .kernels import is_named
+from .kernels import Kernels, is_named
 from .signals import Signals
 from .windows import blocks, change_windows, sliding
 
-_TILE_HEIGHT = 128  # Rows of weights. Their product with a block of windows stays in the cache.
+_TILE_HEIGHT = 256  # Rows of weights. Their product with a block of windows stays in the cache.
 _WEIGHTS_AT_ONCE = 100_000
 
 
@@ -31,7 +41,7 @@ class _Ends(NamedTuple):
     first_change: Floats
     last_change: Floats
     last_level: Floats
-    last_level_std: Floats  # (forecasts,), at unit amplitude
+    last_level_std: Floats  # (forecasts,), at unit amplitude, under `probability` only
 
     def rise(self, which: Ints, rule: Ints) -> Floats:
         """The weights of `votes.rise_of`, for some of the forecasts, each under its own rule."""
@@ -42,7 +52,7 @@ class _Ends(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """The weights of forecasts that share a formula, ready for any prices."""
+    """The weights of some forecasts, ready for any prices."""
 
     forecasts: Columns
     factors: Factors
@@ -85,25 +95,14 @@ class Stack(NamedTuple):
             out.vote[row] = votes.probability_votes(rise, deviation, negligible)
 
 
-def make_stack(formula: str, forecasts: Columns, factors: Factors, factor_of: Ints) -> Stack:
-    """Work out the weights of `forecasts`, whose factors are those at `factor_of`."""
+def make_stack(formulas: Formulas, forecasts: Columns) -> Stack:
+    """Factorise forecasts, of which those that share their factors are adjacent."""
+    factors, factor_of = _shared_factors(formulas, forecasts)
+    one_way = _never_turns(formulas, forecasts)
     # Neighbours are padded to one size, so they should be much alike.
-    order = np.lexsort((forecasts.past, forecasts.vote, forecasts.horizon))
-    forecasts, factor_of = forecasts.take(order), factor_of[order]
-    count, longest = len(order), int(forecasts.past.max())
-    ends = _Ends(*np.zeros((3, count, longest)), last_level_std=np.empty(count))
-    one_way = _never_turns(formula, forecasts)
-    turning = ~one_way & (forecasts.vote != PROBABILITY)
-    vote_tiles = []
-    for part in runs((forecasts.horizon * longest).cumsum() // _WEIGHTS_AT_ONCE):
-        some = forecasts.take(part)
-        weights, roots = weights_and_roots(factors, factor_of[part], some.past, some.horizon[-1])
-        for alike in runs(some.horizon, some.vote, turning[part]):
-            horizon, rule = some.horizon[alike.start], RULES[some.vote[alike.start]]
-            mean, root = weights[:horizon, alike], roots[:horizon, :horizon, alike]
-            _write_ends(mean, root, ends, slice(part.start + alike.start, part.start + alike.stop))
-            if turning[part.start + alike.start]:
-                vote_tiles += _tiles(some.row[alike], some.past[alike], votes.path_of(mean, rule))
+    order = np.lexsort((forecasts.past, one_way, forecasts.vote, forecasts.horizon))
+    forecasts, factor_of, one_way = forecasts.take(order), factor_of[order], one_way[order]
+    ends, vote_tiles = _weights(forecasts, factors, factor_of, one_way)
 
     def end_tiles(chosen: Bools, rule: Ints) -> list[_Tile]:
         which = chosen.nonzero()[0]
@@ -119,21 +118,52 @@ def make_stack(formula: str, forecasts: Columns, factors: Factors, factor_of: In
     return Stack(forecasts, factors, factor_of, ends, vote_tiles, atr_tiles)
 
 
-def _never_turns(formula: str, forecasts: Columns) -> Bools:
+def _shared_factors(formulas: Formulas, forecasts: Columns) -> tuple[Factors, Ints]:
+    """The distinct factors, and for each forecast the index of its own."""
+    starts, size, parts = run_starts(*forecasts.factor_keys()), forecasts.times_needed(), []
+    *parameters, kernel = (key[starts] for key in forecasts.factor_keys())
+    for run in runs(kernel):
+        noise, *shape = (parameter[run] for parameter in parameters)
+        parts.append(factorise(Kernels(formulas[kernel[run.start]], *shape), noise, size))
+    factors = Factors(*map(np.concatenate, zip(*parts, strict=True))) if parts[1:] else parts[0]
+    return factors, starts.cumsum() - 1
+
+
+def _weights(
+    forecasts: Columns, factors: Factors, factor_of: Ints, one_way: Bools
+) -> tuple[_Ends, list[_Tile]]:
+    """The ends of all the forecasts, and the whole paths of those whose vote reads them."""
+    count, longest, tiles = len(one_way), int(forecasts.past.max()), []
+    first_change, last_change, last_level = np.zeros((3, count, longest))
+    ends = _Ends(first_change, last_change, last_level, np.empty(count))
+    sizes = forecasts.horizon * (longest + forecasts.horizon)
+    for part in runs(sizes.cumsum() // _WEIGHTS_AT_ONCE):
+        some, some_ends = forecasts.take(part), _Ends(*(end[part] for end in ends))
+        weights, roots = weights_and_roots(factors, factor_of[part], some.past, some.horizon[-1])
+        for alike in runs(some.horizon, some.vote, one_way[part]):
+            horizon, rule = some.horizon[alike.start], RULES[some.vote[alike.start]]
+            mean, width = weights[:horizon, alike], weights.shape[2]
+            some_ends.first_change[alike, -width:] = mean[0]
+            some_ends.last_change[alike, -width:] = mean[-1]
+            some_ends.last_level[alike, -width:] = votes.rise_of(mean, "levels")
+            if rule == "probability":
+                level_root = roots[:horizon, :, alike].sum(axis=0)
+                some_ends.last_level_std[alike] = np.linalg.norm(level_root, axis=0)
+            elif not one_way[part][alike.start]:
+                tiles += _tiles(some.row[alike], some.past[alike], votes.path_of(mean, rule))
+    return ends, tiles
+
+
+def _never_turns(formulas: Formulas, forecasts: Columns) -> Bools:
     """Whether a path can only climb or only fall, so that its end alone decides the slope."""
-    decays = is_named(formula, "ou") | (is_named(formula, "matern") & (forecasts.nu == 0.5))
-    straight = is_named(formula, "linear") | (forecasts.horizon == 2)
+
+    def named(name: str) -> Bools:
+        return np.array([is_named(text, name) for text in formulas])[forecasts.kernel]
+
+    decays = named("ou") | (named("matern") & (forecasts.nu == 0.5))
+    straight = named("linear") | (forecasts.horizon == 2)
     of_changes, of_levels = forecasts.vote == CHANGES, forecasts.vote == LEVELS
     return np.asarray(of_changes & (decays | straight) | of_levels & decays)
-
-
-def _write_ends(mean: Floats, root: Floats, ends: _Ends, which: slice) -> None:
-    width = mean.shape[2]
-    ends.first_change[which, -width:] = mean[0]
-    ends.last_change[which, -width:] = mean[-1]
-    ends.last_level[which, -width:] = votes.rise_of(mean, "levels")
-    level_root = root.sum(axis=0)
-    ends.last_level_std[which] = np.sqrt(np.einsum("ij,ij->j", level_root, level_root))
 
 
 def _tiles(rows: Ints, past: Ints, weights: Floats) -> list[_Tile]:
@@ -155,7 +185,7 @@ def _paths(
     longest = max(tile.weights.shape[2] for tile in tiles)
     windows = change_windows(values[-bars - longest :], longest)
     negligible = votes.negligible_move(values[-bars:])
-    for columns in blocks(bars, max(longest, _TILE_HEIGHT // 2)):
+    for columns in blocks(bars, max(longest, _TILE_HEIGHT)):
         block = windows[:, columns].copy()
         for rows, weights in tiles:
             points, count, past = weights.shape

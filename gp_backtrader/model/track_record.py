@@ -84,7 +84,7 @@ def track_record(made: Forecast, rule: str) -> dict[str, Any]:
         record[f"{prefix}hit_rate_pct"] = hits.rate_pct
         record[f"{prefix}chance_pct"] = hits.chance_pct
         # Outcomes `step` bars ahead overlap, so only one in `step` counts as a fresh toss.
-        record[f"{prefix}margin_pct"] = 100 * np.sqrt(scores.share(steps * 1.0, hits.calls))
+        record[f"{prefix}margin_pct"] = 100 * np.sqrt(scores.share(steps.astype(float), hits.calls))
     return record
 
 

@@ -41,7 +41,7 @@ def rise_of(mean: Floats, rule: str) -> Floats:
 
 
 def rises(rise: Floats, negligible: Floats) -> Bools:
-    """Whether a path ends above its start."""
+    """Whether a path ends above its start, by more than rounding error."""
     return rise > negligible
 
 
@@ -54,20 +54,16 @@ def slope_votes(path: Floats, negligible: Floats) -> Floats:
     """The article's vote: the path's rise, as a share of its range."""
     extent = path.max(axis=0, initial=0)
     extent -= path.min(axis=0, initial=0)
-    return _whole_percent(_ratio(path[-1], extent, negligible))
+    extent[extent <= negligible] = np.inf  # A flat path has no slope.
+    return _whole_percent(np.divide(path[-1], extent, out=extent))
 
 
 def probability_votes(rise: Floats, deviation: Floats, negligible: Floats) -> Floats:
     """The chance that the series ends higher, less the chance that it ends lower."""
     from scipy.special import erf  # Slow to import, and seldom needed.
 
-    return _whole_percent(erf(_ratio(rise, deviation * np.sqrt(2), negligible)))
-
-
-def _ratio(rise: Floats, scale: Floats, negligible: Floats) -> Floats:
-    """`rise / scale`, or 0 where the rise is negligible. It overwrites `scale`."""
-    scale[np.abs(rise) <= negligible] = np.inf
-    return np.divide(rise, scale, out=scale)
+    deviation = np.where(np.abs(rise) <= negligible, np.inf, deviation)
+    return _whole_percent(erf(rise / deviation / np.sqrt(2)))
 
 
 def _whole_percent(share: Floats) -> Floats:

@@ -11,7 +11,9 @@ from sklearn.gaussian_process.kernels import RationalQuadratic
 import gp_backtrader as gp
 from gp_backtrader.model import batch
 from gp_backtrader.model.batch import make_batch
+from gp_backtrader.model.factors import factorise
 from gp_backtrader.model.forecast import forecaster_for
+from gp_backtrader.model.kernels import Kernels
 from gp_backtrader.model.signals import atr_rises, average_true_range, price_signals
 from gp_backtrader.settings.strategy import StrategySettings
 from tests.markets import ROOT
@@ -91,6 +93,17 @@ def test_so_does_a_grid_of_ill_conditioned_forecasts():
     grid = product(["rbf", "matern"], [1e-6, 1e-5, 1e-4], [8, 20, 50, 99, 500], [10, 30, 60])
     rows = [StrategySettings(kernel=k, noise=n, length_scale=s, past=p) for k, n, s, p in grid]
     assert_same_as_alone(rows, market())
+
+
+@pytest.mark.parametrize("formula", ["linear", "matern", "rbf*ou"])
+def test_factors_are_the_same_to_the_last_bit_alone_or_among_longer_ones(formula):
+    noise, *parameters = np.random.default_rng(0).uniform(0.01, 9, (4, 21))
+    together = factorise(Kernels(formula, *parameters), noise, 70)
+    for index in range(21):
+        one = slice(index, index + 1)
+        alone = factorise(Kernels(formula, *(each[one] for each in parameters)), noise[one], 33)
+        assert np.array_equal(alone.surprises, together.surprises[one, :33, :33])
+        assert np.array_equal(alone.variances, together.variances[one, :33])
 
 
 def test_only_what_is_asked_for_is_made():

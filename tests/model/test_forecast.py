@@ -1,6 +1,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,6 +91,7 @@ def test_learning_picks_the_most_likely_rung_and_forecasts_with_it():
         mean, covariance = by_scikit_learn(sk.Matern(length_scale), noise, bar)
         assert made.mean[bar] == pytest.approx(mean, abs=1e-8)
         assert made.std[bar] == pytest.approx(np.sqrt(covariance.diagonal()), abs=1e-8)
+        assert made.level_std[bar, -1] == pytest.approx(np.sqrt(covariance.sum()), abs=1e-8)
 
 
 def test_a_kernel_without_a_length_scale_learns_only_noise():
@@ -137,6 +139,44 @@ def test_memory_stays_within_three_times_the_answer(learn):
     assert peak <= 3 * answer
 
 
+@pytest.mark.parametrize("learn", [False, True])
+def test_votes_and_printing_never_hold_a_whole_array(learn):
+    values = np.random.default_rng(0).normal(size=30_000).cumsum()
+    tracemalloc.start()
+    made = gp.forecast(values, horizon=250, learn=learn)
+    assert len(made.votes("probability")) == 30_000 and "250 ahead" in repr(made)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30_000 * 250 * 8 / 2
+
+
+def test_a_series_keeps_its_dates_in_the_table():
+    close = random_walk(1, 120)["close"]
+    made = gp.forecast(close, horizon=3)
+    table = made.to_frame()
+    pd.testing.assert_index_equal(table.index, close.index)
+    for name in ("mean", "std", "levels", "level_std"):
+        assert list(table[name].columns) == [1, 2, 3]
+        np.testing.assert_array_equal(table[name], getattr(made, name))
+    assert list(gp.forecast(list(CLOSE)).to_frame().index) == list(range(120))
+
+
+def test_changing_the_input_later_changes_no_forecast():
+    values = CLOSE.copy()
+    made = gp.forecast(values)
+    values[:] = 0
+    np.testing.assert_array_equal(made.mean, gp.forecast(CLOSE).mean)
+
+
+def test_it_prints_the_latest_forecast():
+    made = gp.forecast(random_walk(1, 120)["close"], horizon=2)
+    level, half_band = made.levels[-1, 1], BAND_SIGMAS * made.level_std[-1, 1]
+    heading, origin, _, last = repr(made).splitlines()
+    assert heading == "Forecast of 120 bars: kernel=matern, past=20, horizon=2"
+    assert origin == f"From {CLOSE[-1]:.6g} on 2021-06-18, with 95% bands:"
+    assert last == f"    2 ahead  {level:.6g} ± {half_band:.3g}"
+
+
 @pytest.mark.parametrize(
     ("values", "given_settings", "message"),
     [
@@ -146,6 +186,9 @@ def test_memory_stays_within_three_times_the_answer(learn):
         (CLOSE, {"kernel": "linear", "past": 100, "noise": 1e-6}, "raise noise to at least"),
         (CLOSE, {"kernel": lambda x, y: x}, "symmetric matrix"),
         (CLOSE, {"kernel": lambda x, y: -99 * np.eye(len(x))}, "positive semi-definite"),
+        (CLOSE, {"kernel": lambda x, y: -np.eye(len(x)), "learn": True}, "positive semi-definite"),
+        (["a", "b"], {}, "one series"),
+        (np.zeros(1_000_001), {"horizon": 250}, "over the limit of 250,000,000 values"),
         (CLOSE, {"stop": 3}, "unknown setting 'stop'"),
     ],
 )
