@@ -91,7 +91,7 @@ def with_fixed_settings(close: np.ndarray, windows: list[np.ndarray]) -> list[Ro
     )
     mine, at_once = (seconds / len(windows) / len(mean) for seconds in (mine, at_once))
     peers = [
-        ("scikit-learn, all windows in one fit", at_once, 5),
+        ("scikit-learn, all windows in one fit", at_once, None),
         ("scikit-learn, refitted at each bar", refitted / len(windows), 3_000),
     ]
     return [

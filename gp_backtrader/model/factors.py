@@ -71,21 +71,22 @@ def by_cholesky(grams: Floats, noise: Floats) -> Factors:
 def _by_recursion(by_lag: Floats, noise: Floats) -> Factors:
     """For stationary kernels, each row of U follows from the one before (Levinson and Durbin)."""
     count, size = by_lag.shape
-    if count == 1:  # NumPy would add up a lone column in another order, and so round otherwise.
-        twice = _by_recursion(by_lag.repeat(2, axis=0), noise.repeat(2))
-        return Factors(twice.surprises[:1], twice.variances[:1])
-    surprises, variances = np.zeros((count, size, size)), np.empty((size, count))
-    by_lag = by_lag.T.copy()  # With the kernels last, each step below is a few long loops.
-    row = np.zeros((size, count))  # The latest row of U, by lag: its diagonal comes first.
-    row[0] = surprises[:, 0, 0] = 1
-    variance = variances[0] = by_lag[0] + noise
+    # With the kernels last, each step is a few long loops. A lone kernel needs no axis at all.
+    by_lag = by_lag.T.copy().squeeze()
+    surprises, variances = np.zeros((count, size, size)), np.empty_like(by_lag)
+    by_time = surprises.transpose(1, 2, 0).squeeze()
+    row = np.zeros_like(by_lag)  # The latest row of U, by lag: its diagonal comes first.
+    row[0] = by_time[0, 0] = 1
+    variance = variances[0] = by_lag[0] + noise.squeeze()
     for time in range(1, size):
-        unexplained = np.einsum("ij,ij->j", row[:time], by_lag[time:0:-1])
-        reflection = unexplained / variance
-        row[1 : time + 1] -= reflection * row[time - 1 :: -1]
+        terms = row[:time] * by_lag[time:0:-1]
+        # Both add the terms in order. `reduce` would add a lone kernel's in pairs.
+        unexplained = np.add.reduce(terms) if count > 1 else np.add.accumulate(terms)[-1]
+        reflection, weights = unexplained / variance, row[1 : time + 1]
+        weights -= reflection * row[time - 1 :: -1]
         variance = variances[time] = variance - reflection * unexplained
-        surprises[:, time, : time + 1] = row[time::-1].T
-    return Factors(surprises, variances.T)
+        by_time[time, : time + 1] = row[time::-1]
+    return Factors(surprises, variances.T.reshape(count, size))
 
 
 def _by_regression(constant: Floats, noise: Floats, size: int) -> Factors:

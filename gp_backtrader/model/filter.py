@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dtrmm
+from scipy.linalg.lapack import dtrtri
 
 from ..arrays import Floats, Ints
 from ..settings.strategy import ForecastSettings
@@ -81,7 +82,7 @@ def weights_and_roots(
 def whitener(factors: Factors, kernel: int, past: int) -> Floats:
     """The matrix that turns a window into its surprises, each of unit variance."""
     deviations = np.sqrt(factors.variances[kernel, :past, None])
-    return np.asfortranarray(factors.surprises[kernel, :past, :past] / deviations)
+    return np.asarray(factors.surprises[kernel, :past, :past] / deviations, order="F")
 
 
 def amplitudes(whitener: Floats, windows: Floats) -> Floats:
@@ -96,9 +97,14 @@ def amplitudes(whitener: Floats, windows: Floats) -> Floats:
 
 
 def _unit_lower_inverses(lower: Floats) -> Floats:
-    """By forward substitution, for matrices that lie along the last axis."""
+    """For matrices that lie along the last axis."""
+    size, _, count = lower.shape
+    if count < size:  # A call for each matrix is then quicker than one for each row.
+        return np.dstack(
+            [dtrtri(each, lower=1, unitdiag=1)[0] for each in lower.transpose(2, 0, 1)]
+        )
     negated, inverses = -lower, np.zeros_like(lower)
     np.einsum("iik->ik", inverses)[:] = 1
-    for row in range(1, len(lower)):
+    for row in range(1, size):
         inverses[row, :row] = np.einsum("ik,ijk->jk", negated[row, :row], inverses[:row, :row])
     return inverses

@@ -69,17 +69,17 @@ def gram_matrices(kernels: Kernels, size: int) -> Floats:
 
 def covariances(kernels: Kernels, times: Ints, others: Ints | int) -> Floats:
     """k(times, others), element by element, for a formula in text. Axis 0 is the kernels'."""
+    return _evaluate(parse_kernel(kernels.formula), kernels, times, others)
+
+
+def _evaluate(node: Any, kernels: Kernels, times: Ints, others: Ints | int) -> Floats:
+    if isinstance(node, ast.BinOp):
+        left, right = (_evaluate(side, kernels, times, others) for side in (node.left, node.right))
+        return left + right if isinstance(node.op, ast.Add) else left * right
+    if node.id == "linear":
+        return np.asarray(np.add.outer(kernels.constant, times * others))
     lags = np.abs(times - others)
-
-    def evaluate(node: Any) -> Floats:
-        if isinstance(node, ast.BinOp):
-            left, right = evaluate(node.left), evaluate(node.right)
-            return left + right if isinstance(node.op, ast.Add) else left * right
-        if node.id == "linear":
-            return np.asarray(np.add.outer(kernels.constant, times * others))
-        return np.asarray(_by_lag(node.id, kernels, int(lags.max()) + 1).take(lags, axis=1))
-
-    return evaluate(parse_kernel(kernels.formula))
+    return np.asarray(_by_lag(node.id, kernels, int(lags.max()) + 1).take(lags, axis=1))
 
 
 def _by_lag(name: str, kernels: Kernels, lags: int) -> Floats:

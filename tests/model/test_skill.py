@@ -7,7 +7,7 @@ import scoringrules
 from scipy.signal import lfilter
 
 import gp_backtrader as gp
-from tests.markets import random_walk
+from tests.markets import ROOT, random_walk
 
 PRICES = random_walk(4, 400)
 
@@ -74,6 +74,16 @@ def test_it_finds_changes_that_persist():
     best = gp.skill(pd.Series(changes.cumsum()), horizon=2).iloc[0]
     assert best["p_adjusted"] < 0.001 and best["crps"] < best["crps_no_change"]
     assert best["hit_rate_pct"] > 55 > 45 > best["vote_hit_rate_pct"]
+
+
+def test_the_findings_in_the_docs_are_current(gbpjpy):
+    page = (ROOT / "docs" / "forecasts.md").read_text(encoding="utf-8")
+    atr = gbpjpy["close"].diff().abs().rolling(14).mean().dropna()
+    of_closes, of_atr = (gp.skill(series).set_index("kernel") for series in (gbpjpy, atr))
+    for kernel, row in of_closes.join(of_atr, rsuffix="_atr").iterrows():
+        assert f"| {row.crps_no_change:.4f} | | {row.crps_no_change_atr:.5f} | |" in page
+        closes = f"{row.crps:.4f} | {row.p_adjusted:.2f}"
+        assert f"| `{kernel}` | {closes} | {row.crps_atr:.5f} | {row.p_adjusted_atr:.2f} |" in page
 
 
 @pytest.mark.parametrize(
