@@ -139,6 +139,7 @@ def _families(formulas: Formulas, forecasts: Columns) -> Iterator[Columns]:
     past, horizon = forecasts.past, forecasts.horizon
     nests = np.array([nests_exactly(text) for text in formulas])[forecasts.kernel]
     size_class = np.ceil(np.log2(np.maximum(past + horizon, _SMALL))).astype(int)
+    # Factors that do not nest exactly are shared only by forecasts of the very same shape.
     keys = np.where(nests, size_class, past), np.where(nests, 0, horizon)
     order = np.lexsort((*forecasts.factor_keys(), *keys))
     order = order[_can_stack(formulas, forecasts)[order]]

@@ -93,7 +93,7 @@ def amplitudes(whitener: Floats, windows: Floats) -> Floats:
         block = windows[:, columns].copy().T
         white = dtrmm(1, whitener, block, side=1, lower=1, trans_a=1, overwrite_b=1)
         sums[columns] = np.einsum("ij,ij->i", white, white)
-    return sums / past
+    return np.asarray(sums / past)
 
 
 def _unit_lower_inverses(lower: Floats) -> Floats:

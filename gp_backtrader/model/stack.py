@@ -185,7 +185,8 @@ def _paths(
     longest = max(tile.weights.shape[2] for tile in tiles)
     windows = change_windows(values[-bars - longest :], longest)
     negligible = votes.negligible_move(values[-bars:])
-    for columns in blocks(bars, max(longest, _TILE_HEIGHT)):
+    tallest = max(len(weights) * len(rows) for rows, weights in tiles)
+    for columns in blocks(bars, max(longest, tallest)):
         block = windows[:, columns].copy()
         for rows, weights in tiles:
             points, count, past = weights.shape

@@ -80,7 +80,7 @@ def test_the_findings_in_the_docs_are_current(gbpjpy):
     page = (ROOT / "docs" / "forecasts.md").read_text(encoding="utf-8")
     atr = gbpjpy["close"].diff().abs().rolling(14).mean().dropna()
     of_closes, of_atr = (gp.skill(series).set_index("kernel") for series in (gbpjpy, atr))
-    for kernel, row in of_closes.join(of_atr, rsuffix="_atr").iterrows():
+    for kernel, row in of_closes.join(of_atr.add_suffix("_atr")).iterrows():
         assert f"| {row.crps_no_change:.4f} | | {row.crps_no_change_atr:.5f} | |" in page
         closes = f"{row.crps:.4f} | {row.p_adjusted:.2f}"
         assert f"| `{kernel}` | {closes} | {row.crps_atr:.5f} | {row.p_adjusted_atr:.2f} |" in page
