@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .plugin.stats import GPStats
     from .plugin.strategy import GPVoteStrategy
     from .prices.bundled import bundled_prices
+    from .prices.frames import as_prices
     from .prices.reader import read_prices
     from .prices.yahoo import download_prices
     from .research.verdict import Verdict
@@ -35,6 +36,7 @@ __all__ = [
     "Sweep",
     "Verdict",
     "WalkForward",
+    "as_prices",
     "backtest",
     "bundled_prices",
     "download_prices",
@@ -56,6 +58,7 @@ _HOMES = {
     ".plugin.stats": ("GPStats",),
     ".plugin.strategy": ("GPVoteStrategy",),
     ".prices.bundled": ("bundled_prices",),
+    ".prices.frames": ("as_prices",),
     ".prices.reader": ("read_prices",),
     ".prices.yahoo": ("download_prices",),
     ".research.verdict": ("Verdict",),
