@@ -49,9 +49,9 @@ def checked_prices(prices: pd.DataFrame) -> pd.DataFrame:
     return checked
 
 
-def stamp(time: pd.Timestamp) -> str:
+def stamp(time: pd.Timestamp | np.datetime64) -> str:
     """A bar's time as people write it: the date alone at midnight."""
-    return str(time).removesuffix(" 00:00:00")
+    return str(pd.Timestamp(time)).removesuffix(" 00:00:00")
 
 
 def day_numbers(times: pd.DatetimeIndex) -> Ints:

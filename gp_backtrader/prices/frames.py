@@ -1,20 +1,82 @@
-"""Prices from a DataFrame."""
+"""Prices from a DataFrame or a Series, as people have them."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
-from .frame import COLUMNS, checked_prices
+from ..errors import InputError
+from .frame_bars import frame_bars
+from .pair_names import pair_in
+from .pipeline import Attrs, prices_from
+from .refusals import refuse_past_limit
+from .row_error import RowError
+from .timeframes import Timeframe
 
 
-def as_prices(
-    frame: pd.DataFrame, symbol: str | None = None, timeframe: str | None = None
-) -> pd.DataFrame:
-    """The four price columns, then `volume` and `spread` if the frame has them, then the rest."""
-    prices = checked_prices(frame)
-    known = {str(name).lower(): name for name in frame.columns}
-    for name in ("volume", "spread"):
-        if name in known:
-            prices[name] = frame[known[name]].astype(float).fillna(0)
-    for name in frame.columns:
-        if str(name).lower() not in (*COLUMNS, "volume", "spread"):
-            prices[name] = frame[name]
+def as_prices(frame: Any, symbol: str | None = None, timeframe: str | None = None) -> pd.DataFrame:
+    """Clean prices from a frame, by the same steps and with the same notes as from a file.
+
+    Args:
+        frame: A pandas or polars DataFrame, or a Series of closes. The times are its index or a
+            column, and its columns may have any headings that a file may. It is not changed.
+        symbol: The market. It picks its own columns from those of several markets, and prices
+            that name another currency pair are refused.
+        timeframe: Builds longer bars, such as "M5", "H4", "D1" or "W1".
+
+    Returns:
+        A frame with ascending naive times and the columns `open`, `high`, `low` and `close`; then
+        `volume` and `spread` (in units of price) if the source has them; then any further ones.
+        `.attrs["notes"]` counts the repairs. Prices that are already clean come back unchanged.
+
+    Raises:
+        InputError: If the frame is ambiguous or broken.
+    """
+    longer = None if timeframe is None else Timeframe.named(timeframe)
+    table = _as_pandas(frame)
+    refuse_past_limit(len(table))
+    try:
+        raw = frame_bars(table, symbol=symbol or table.attrs.get("symbol"))
+    except RowError as error:
+        raise InputError(f"row {error.row} of the prices: {error}") from None
+    attrs = with_symbol(table.attrs, raw.pair, symbol)
+    if longer and "origin" in attrs:
+        attrs["origin"] = attrs["origin"] | {"timeframe": longer.name}
+    prices = prices_from(raw, attrs, longer)
+    index = table.index
+    if isinstance(index, pd.DatetimeIndex) and index.tz is None:
+        times = prices.index.to_numpy().view(np.int64)
+        if np.array_equal(times, raw.bars.times.view(np.int64)) and len(index) == len(times):
+            prices.index = index  # with its name, unit and frequency
     return prices
+
+
+def with_symbol(attrs: Attrs, pair: str | None, symbol: str | None) -> Attrs:
+    """`attrs` with the market's name, from the pair that the source names or the user's symbol."""
+    named = pair or attrs.get("symbol")
+    named_pair = pair_in(str(named))
+    if symbol and named_pair and named_pair != pair_in(str(symbol)):
+        raise InputError(
+            f"these are prices of {named_pair}, not of {symbol}; "
+            f"leave out the symbol, or give prices of {symbol}"
+        )
+    name = attrs.get("symbol") if pair_in(str(attrs.get("symbol"))) == named_pair else named
+    return attrs | ({"symbol": name or symbol} if name or symbol else {})
+
+
+def _as_pandas(frame: Any) -> pd.DataFrame:
+    if hasattr(frame, "to_pandas") and not isinstance(frame, pd.DataFrame | pd.Series):
+        frame = frame.to_pandas()  # polars and Arrow
+    if isinstance(frame, np.ndarray) and frame.dtype.names:
+        frame = pd.DataFrame(frame)  # what MetaTrader's copy_rates functions return
+    if isinstance(frame, pd.Series):
+        name = str(frame.name)
+        table = frame.to_frame(f"{pair_in(name) or ''} close".strip())
+        table.attrs = frame.attrs
+        return table
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"prices must be a DataFrame or a Series, not {type(frame).__name__}; "
+            "for a file, see read_prices"
+        )
+    return frame

@@ -1,6 +1,7 @@
-"""Prices from a file, as brokers, price sites and spreadsheets save them."""
+"""Prices from files, as brokers, price sites and spreadsheets save them."""
 
-import re
+import io
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
@@ -8,135 +9,139 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..symbols import as_pair
-from ..wording import counted
-from .bars import read_bars
-from .cleaning import clean, has_dated_bars, typical_step
-from .fault import FileError
-from .frame import COLUMNS, checked_prices, stamp
-from .layout import find_layout, holds_bars
-from .table import Table, sheet_tables, text_table
+from .bars import Bars, RawBars
+from .files.binary import hst_bars, parquet_frame, workbook_table
+from .files.sources import Source, blaming, refuse_too_much, sources_in
+from .files.table import Table
+from .files.text import text_bars
+from .frame import COLUMNS
+from .frame_bars import frame_bars
+from .frames import with_symbol
+from .pair_names import pair_in
+from .pipeline import Attrs, prices_from
+from .refusals import refuse_past_limit
+from .timeframes import Timeframe
 
-# Two codes at the start of a word: joined (USDJPYDaily), or parted and then whole (GBP_JPY).
-_CODES_IN_NAME = re.compile(r"(?<![a-z])(?=([a-z]{6}|[a-z]{3}[ _.-][a-z]{3}(?![a-z])))", re.I)
-_WORD_NOT_CODE = re.compile(r"(?<![A-Za-z])([Aa]ll|[Tt]op)(?![a-z])")
-_TOO_FEW_TO_JUDGE = 4
+FilePath = str | PathLike[str]
 
 
 def read_prices(
-    path: str | PathLike[str], dayfirst: bool | None = None, repair: bool = True
+    path: FilePath | Iterable[FilePath],
+    dayfirst: bool | None = None,
+    repair: bool = True,
+    column: str | None = None,
+    timeframe: str | None = None,
+    encoding: str | None = None,
+    *,
+    symbol: str | None = None,
 ) -> pd.DataFrame:
-    """Cleaned prices from a text file or an xlsx workbook; `.attrs["notes"]` counts the repairs.
+    """Clean prices from a file, or from several files of one symbol.
 
-    `dayfirst` says how to read 01/02/2024 where the file itself does not tell. `repair=False`
-    keeps the closes of Yahoo's daily forex bars as written. Whatever is ambiguous or broken
-    raises an InputError that names the file, the line and the remedy.
+    Args:
+        path: Text, a workbook, Parquet or MetaTrader's .hst, perhaps zipped or gzipped; or a list
+            of them, in any order.
+        dayfirst: How to read 01/02/2024 where the file itself does not tell.
+        repair: False keeps the closes of Yahoo's daily forex bars as written.
+        column: The heading of the price, where there are several. A word that several headings
+            share, such as a ticker or "ask", takes that set of prices.
+        timeframe: Builds longer bars, such as "M5", "H4", "D1" or "W1". Ticks need one.
+        encoding: The text's encoding, such as "cp1251", where it is not found by itself.
+        symbol: As for `as_prices`. By default, the currency pair that the file names.
+
+    Returns:
+        Prices as `as_prices` gives them, with no further columns.
+
+    Raises:
+        InputError: Naming the file, the line and the remedy, if anything is ambiguous or broken.
     """
-    file = Path(path).expanduser()
+    files = _files(path)
+    longer = None if timeframe is None else Timeframe.named(timeframe)
+    _check_encoding(encoding)
+    sources = []
+    for file in files:
+        with blaming(file):
+            sources += sources_in(file)
+    refuse_too_much(sources)
+    parts: list[RawBars] = []
+    for source in sources:
+        with blaming(source):
+            parts.append(_read(source, symbol, column, dayfirst, encoding))
+            refuse_past_limit(sum(len(part.bars) for part in parts))
+
+    paths = [str(file.resolve()) for file in files]
+    others = f" and {len(files) - 1} more" if len(files) > 1 else ""
+    options = {"dayfirst": dayfirst, "repair": repair, "column": column, "encoding": encoding}
+    origin = {"data": paths if others else paths[0], **options, "timeframe": longer and longer.name}
+    attrs: Attrs = {"source": files[0].name + others, "origin": origin}
+    with blaming(f"{files[0]}{others}"):
+        raw = _joined(parts)
+        parts.clear()
+        return prices_from(raw, with_symbol(attrs, raw.pair, symbol), longer, repair=repair)
+
+
+def _files(path: FilePath | Iterable[FilePath]) -> list[Path]:
+    is_several = isinstance(path, Iterable) and not isinstance(path, str | io.IOBase | pd.DataFrame)
+    given = list(path) if is_several and isinstance(path, Iterable) else [path]
+    files = [Path(file).expanduser() for file in given if isinstance(file, str | PathLike)]
+    if not files or len(files) < len(given):
+        raise InputError("give the path of a price file, or a list of them; for a frame, as_prices")
+    return files
+
+
+def _check_encoding(encoding: str | None) -> None:
     try:
-        prices = _read(file, dayfirst, repair)
-    except OSError as error:
-        cause = "is a folder" if file.is_dir() else (error.strerror or "cannot be read").lower()
-        raise InputError(f"{file}: {cause}; give the path of a readable price file") from None
-    except ValueError as error:
-        line = getattr(error, "line", None)
-        raise InputError(f"{file}{f', line {line}' if line else ''}: {error}") from None
-    prices.attrs["source"] = file.name
-    prices.attrs["origin"] = {"data": str(file.resolve()), "dayfirst": dayfirst, "repair": repair}
-    if pair := _pair_in_name(file.stem):
-        prices.attrs["symbol"] = pair
-    return prices
+        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}; give one like cp932 or cp1251") from None
 
 
-def _read(file: Path, dayfirst: bool | None, repair: bool) -> pd.DataFrame:
-    table = _open_table(file)
-    layout = find_layout(table)
-    bars, text_lines = read_bars(table, layout, dayfirst)
-    dated = has_dated_bars(bars.index)
-    if not dated:
-        bars = _in_utc(bars)
-    _check_not_ticks(bars)
-    _check_one_bar_a_time(bars)
-    _check_column_order(bars)
-    if not layout.header:
-        _check_open_comes_first(bars)
-    prices, repairs = clean(bars.drop(columns="offset"), dated=dated, repair=repair)
-    if prices.empty:
-        raise FileError("no row has all its prices above zero; export the bars again")
-    notes = [f"skipped {counted(text_lines, 'line')} with no date"] if text_lines else []
-    prices.attrs["notes"] = notes + repairs.notes()
-    return checked_prices(prices)
+def _read(
+    source: Source,
+    symbol: str | None,
+    column: str | None,
+    dayfirst: bool | None,
+    encoding: str | None,
+) -> RawBars:
+    in_name = pair_in(Path(source.member or "").stem) or pair_in(source.path.stem)
+    symbol = symbol or in_name
+    if source.kind == "hst":
+        raw = hst_bars(source)
+    elif source.kind == "parquet":
+        frame = parquet_frame(source)
+        raw = frame_bars(frame, symbol=symbol, column=column, dayfirst=dayfirst)
+        raw = raw._replace(pair=raw.pair or pair_in(str(frame.attrs.get("symbol"))))
+    else:
+        table = workbook_table(source) if source.kind == "workbook" else Table(source, encoding)
+        raw = text_bars(table, symbol=symbol, column=column, dayfirst=dayfirst)
+    return raw._replace(pair=raw.pair or in_name)
 
 
-def _open_table(file: Path) -> Table:
-    with file.open("rb") as content:
-        is_archive = content.read(4) == b"PK\x03\x04"
-    if not is_archive:
-        return text_table(file)
-    sheets = sheet_tables(file)
-    with_bars = [name for name, sheet in sheets.items() if holds_bars(sheet)]
-    if len(with_bars) > 1:
-        raise FileError(f"several sheets hold prices ({', '.join(with_bars)}); keep one in a file")
-    return sheets[(with_bars or list(sheets))[0]]
+def _joined(parts: list[RawBars]) -> RawBars:
+    """The bars of several files as those of one. A column that only some have is 0 in the rest."""
+    pairs = sorted({part.pair for part in parts if part.pair})
+    if len(pairs) > 1:
+        raise InputError(f"the files are of {' and '.join(pairs)}; give those of one symbol")
+    parts = sorted((part for part in parts if len(part.bars)), key=lambda p: p.bars.times.min())
+    if not parts:
+        raise InputError("no row has a date and a price; export the bars again")
+    names = [n for n in (*COLUMNS, "volume", "spread") if any(n in p.bars.columns for p in parts)]
 
+    def end_to_end(pieces: list[np.ndarray | None], absent: float) -> np.ndarray:
+        filled = [
+            np.full(len(part.bars), absent) if piece is None else piece
+            for part, piece in zip(parts, pieces, strict=True)
+        ]
+        return filled[0] if len(filled) == 1 else np.concatenate(filled)
 
-def _in_utc(bars: pd.DataFrame) -> pd.DataFrame:
-    has_offset = bars["offset"].notna().to_numpy()
-    if not has_offset.any():
-        return bars
-    if not has_offset.all():
-        raise FileError(
-            f"the bar at {stamp(bars.index[int(has_offset.argmin())])} has no UTC offset, "
-            "as others have; write all times one way"
-        )
-    return bars.set_axis(bars.index - bars["offset"].to_numpy(np.int64).astype("m8[m]"))
-
-
-def _check_not_ticks(bars: pd.DataFrame) -> None:
-    if len(bars) <= _TOO_FEW_TO_JUDGE or (bars["high"] > bars["low"]).any():
-        return
-    step = typical_step(bars.index)
-    if pd.Timedelta(0) < step < pd.Timedelta(minutes=1):
-        steps = np.abs(np.diff(bars.index.to_numpy()))
-        if (steps == step.to_timedelta64()).mean() < 0.8:
-            raise FileError("these are ticks, unevenly spaced; export bars of a minute or more")
-
-
-def _check_one_bar_a_time(bars: pd.DataFrame) -> None:
-    """A few repeated times are corrections, and exact copies are harmless; more are a loss."""
-    if bars.index.is_unique:
-        return
-    repeated = bars.loc[bars.index.duplicated(keep=False), COLUMNS].dropna()
-    times = repeated.reset_index(names="time").drop_duplicates()["time"]
-    clashes = times[times.duplicated()]
-    if len(clashes) >= _TOO_FEW_TO_JUDGE and len(clashes) > len(bars) / 10:
-        raise FileError(
-            f"{len(clashes):,} rows repeat a time with other prices, "
-            f"first at {stamp(clashes.iloc[0])}; "
-            "export bars (not ticks) of one symbol, with their times of day"
-        )
-
-
-def _check_column_order(bars: pd.DataFrame) -> None:
-    opens, highs, lows, closes = (bars[column].to_numpy() for column in COLUMNS)
-    strays = (np.maximum(opens, closes) > highs) | (np.minimum(opens, closes) < lows)
-    if strays.sum() >= _TOO_FEW_TO_JUDGE and strays.mean() > 0.5:
-        raise FileError(
-            "most opens or closes lie outside the high and low, so the columns are not those of "
-            "bars; head them Date, Open, High, Low and Close in the order that they have"
-        )
-
-
-def _check_open_comes_first(bars: pd.DataFrame) -> None:
-    """A bar opens near the close before. yfinance's order, with its header cut off, fails this."""
-    sample = bars.head(200).sort_index()
-    gap = (sample["open"] - sample["close"].shift()).abs().median()
-    gap_if_swapped = (sample["close"] - sample["open"].shift()).abs().median()
-    if len(sample) >= 20 and gap_if_swapped < gap / 4:
-        raise FileError("the close seems to come before the open; add a header that names them")
-
-
-def _pair_in_name(name: str) -> str | None:
-    pairs = {as_pair(codes) for codes in _CODES_IN_NAME.findall(_WORD_NOT_CODE.sub("#", name))}
-    pairs.discard(None)
-    return str(pairs.pop()) if len(pairs) == 1 else None
+    bars = Bars(
+        end_to_end([part.bars.times for part in parts], 0),
+        {name: end_to_end([part.bars.columns.get(name) for part in parts], 0.0) for name in names},
+    )
+    offsets = [part.offsets for part in parts]
+    return RawBars(
+        bars,
+        None if all(given is None for given in offsets) else end_to_end(offsets, np.nan),
+        next(iter(pairs), None),
+        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        any(part.are_ticks for part in parts),
+    )

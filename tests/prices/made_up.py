@@ -37,4 +37,4 @@ def as_text(bars, header="Date,Open,High,Low,Close", row="{t:%Y-%m-%d},{o},{h},{
 
 
 def assert_same_bars(prices, expected):
-    pd.testing.assert_frame_equal(prices, expected, check_freq=False, rtol=1e-12)
+    pd.testing.assert_frame_equal(prices[COLUMNS], expected[COLUMNS], check_freq=False, rtol=1e-12)

@@ -1,7 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 
-from tests.prices.made_up import as_text, assert_same_bars, random_bars, weekdays
+from gp_backtrader import as_prices
+from gp_backtrader.prices.spacing import holes
+from tests.prices.made_up import COLUMNS, as_text, assert_same_bars, random_bars, weekdays
 
 BARS = random_bars(weekdays())
 
@@ -17,7 +20,11 @@ def test_each_kind_of_repair_is_counted_in_one_line(read):
         "2023-01-05,10,10,10,10,0\n"
         "2023-01-06,10,10,10,10,1.2K\n"
     )
-    assert prices.to_numpy().tolist() == [[10, 12, 9, 12], [10, 11, 9, 9.5], [10, 10, 10, 10]]
+    assert prices.to_numpy().tolist() == [
+        [10, 12, 9, 12, 5],
+        [10, 11, 9, 9.5, 5],
+        [10, 10, 10, 10, 1200],
+    ]
     assert prices.attrs["notes"] == [
         "dropped 2 bars with a missing or non-positive price",
         "sorted 1 bar found out of time order",
@@ -63,8 +70,62 @@ def test_other_bars_with_no_body_are_left_alone(read, times):
     assert_same_bars(read(as_text(bars, row="{t},{o},{h},{l},{c}")), bars)
 
 
-def test_a_slipped_decimal_mark_is_pointed_out(read):
+@pytest.mark.parametrize("factor", [10, 0.1])
+@pytest.mark.parametrize("columns", [["open"], ["high"], ["low"], ["close"], COLUMNS])
+def test_a_slipped_decimal_mark_is_dropped_and_counted(read, columns, factor):
     bars = BARS.copy()
-    bars.loc["2023-01-10", "high"] *= 10
-    [note] = read(as_text(bars)).attrs["notes"]
-    assert note.startswith("check 1 bar in which the price halves or doubles, first at 2023-01-10")
+    bars.loc["2023-01-10", columns] *= factor
+    prices = read(as_text(bars))
+    assert_same_bars(prices, BARS.drop(pd.Timestamp("2023-01-10")))
+    assert prices.attrs["notes"] == [
+        "dropped 1 bar whose price halves or doubles and is back on the next, first at 2023-01-10"
+    ]
+
+
+def test_the_sound_bar_between_two_misprints_stays():
+    bars = BARS.copy()
+    bars.iloc[[5, 7]] *= 10
+    assert_same_bars(as_prices(bars), BARS.drop(BARS.index[[5, 7]]))
+
+
+@pytest.mark.parametrize("rows", [slice(10, None), slice(10, 12), slice(39, None), slice(1)])
+def test_a_leap_that_is_not_back_at_once_is_kept_and_pointed_out(rows):
+    bars = BARS.copy()
+    bars.iloc[rows] /= 4
+    prices = as_prices(bars)
+    assert_same_bars(prices, bars)
+    [note] = prices.attrs["notes"]
+    assert "halves or doubles" in note and note.endswith("kept as written")
+
+
+def test_a_pegged_price_with_true_closes_is_not_repaired():
+    path = 1 + np.random.default_rng(0).integers(-1, 2, (2, 200)) / 10_000
+    bars = pd.DataFrame({"open": path[0], "high": 1.002, "low": 0.998, "close": path[1]})
+    prices = as_prices(bars.set_axis(weekdays(200)))
+    assert prices["close"].tolist() == bars["close"].tolist()
+    assert prices.attrs["notes"] == []
+
+
+def test_a_hole_is_told_of_once():
+    bars = random_bars(weekdays(400))
+    prices = as_prices(bars.drop(bars.index[20:320]))
+    assert prices.attrs["notes"] == [
+        "check 1 hole of more than 10 trading days: it lacks 300, between 2023-01-27 and 2024-03-25"
+    ]
+    assert as_prices(prices).attrs == prices.attrs
+
+
+@pytest.mark.parametrize(
+    ("freq", "missing", "days"),
+    [
+        ("B", 10, []),
+        ("B", 11, [11]),
+        ("D", 11, [11]),
+        ("W-MON", 2, []),
+        ("W-MON", 3, [15]),
+        ("MS", 0, []),
+    ],
+)
+def test_holes_count_trading_days_beyond_a_bars_own(freq, missing, days):
+    times = pd.date_range("2023-01-02", periods=80, freq=freq)
+    assert [hole.trading_days for hole in holes(times.delete(range(30, 30 + missing)))] == days

@@ -1,23 +1,23 @@
 """Real exports, which belong to their vendors and so live outside the repository."""
 
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from gp_backtrader.prices.reader import read_prices
+from tests.markets import SHARED, needs_shared
 
-FOLDER = Path(__file__).resolve().parents[3] / "shared" / "prices"
+FOLDER = SHARED / "prices"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8")) if FOLDER.is_dir() else {}
 
-pytestmark = pytest.mark.skipif(not EXPECTED, reason="../shared/prices is absent")
+pytestmark = needs_shared
 
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_reads_as_expected_with_no_options(name):
     expected = EXPECTED[name]
-    prices = read_prices(FOLDER / name)
+    prices = read_prices(FOLDER / name).iloc[:, :4]
     assert len(prices) == expected["rows"]
     for row, (time, *bar) in ((0, expected["first"]), (-1, expected["last"])):
         assert prices.index[row] == pd.Timestamp(time)

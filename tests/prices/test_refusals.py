@@ -6,8 +6,9 @@ import tracemalloc
 import pandas as pd
 import pytest
 
-from gp_backtrader.prices import table
-from gp_backtrader.prices.fault import FileError
+from gp_backtrader.errors import InputError
+from gp_backtrader.prices import refusals
+from gp_backtrader.prices.files import sources
 from gp_backtrader.prices.reader import read_prices
 from tests.prices.made_up import as_text, random_bars, weekdays
 
@@ -30,19 +31,22 @@ REFUSED = {
     "empty": ("", "is empty"),
     "header alone": (HEADER, "no rows of prices"),
     "binary": (bytes(range(256)) * 4, "text"),
-    "broken workbook": (b"PK\x03\x04 and no more", "not a workbook"),
+    "broken workbook": (b"PK\x03\x04 and no more", "damaged archive"),
     "web page": ("<html><h1>404</h1><p>Error 404</p></html>", "no row has a date"),
     "no dates": (as_text(DAILY, "Open,High,Low,Close", BAR), "no row has a date"),
     "no prices": (as_text(DAILY, HEADER, "{t:%F},0,0,0,0"), "no row has all its prices"),
     "no low": (as_text(DAILY, "Date,Open,High,Close", "{t:%F},{o},{h},{c}"), "no column for low"),
-    "unknown headings": (as_text(DAILY, "Pvm,Eka,Ylin,Alin,Vika"), "no column for open, high"),
+    "unknown headings": (
+        as_text(DAILY, "Pvm,Eka,Ylin,Alin,Vika"),
+        r"several columns could be the price \(Eka, Ylin",
+    ),
     "lost headings": (
         as_text(DAILY, "Date,Close,Vol,,,", "{t:%F},{c},9," + BAR[:-4]),
         "have no heading",
     ),
     "other order": (as_text(DAILY, "", "{t:%F},{c},{o},{h},{l}"), "outside the high and low"),
     "close first": (as_text(DAILY, "", "{t:%F},{c},{h},{l},{o}"), "close seems to come before"),
-    "two tickers": (as_text(DAILY, "Date,Close,Close", "{t:%F},{o},{c}"), "several sets"),
+    "two tickers": (as_text(DAILY, "Date,Close,Close", "{t:%F},{o},{c}"), "several columns"),
     "two symbols": (
         "Date,Symbol,Close\n2023-01-02,A,1\n2023-01-03,B,2\n",
         "line 3: 'B' follows 'A'",
@@ -63,7 +67,7 @@ REFUSED = {
     "cut short": (with_line(31, "2023-02-10,150,151,149,15"), "line 31: fewer cells"),
     "other separator": (with_line(2, "2023-01-02;150;151;149;150;9"), "line 2: .* is not a date"),
     "open quote": (with_line(5, '2023-01-05,150,151,149,150,"9'), "line 5: a quote"),
-    "NUL": (with_line(5, "2023-01-05,150,151,149,15\x000,9"), "line 5: .*not a line of text"),
+    "NUL": (with_line(5, "2023-01-05,150,151,149,15\x000,9"), "line 5: .*not text"),
     "late header": (as_text(DAILY[:9], "") + as_text(DAILY[9:]), "line 10: bars stand above"),
 }
 
@@ -91,7 +95,8 @@ def test_workbook_with_several_sheets_of_prices(tmp_path):
 
 
 def test_file_past_the_limit_is_refused_before_it_is_loaded(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "MAX_BARS", 1_000_000)
+    for module in (refusals, sources):
+        monkeypatch.setattr(module, "MAX_BARS", 1_000_000)
     path = tmp_path / "long.csv"
     path.write_text("2023-01-02,1.5,1.5,1.5,1.5\n" * 1_100_000)
     tracemalloc.start()
@@ -138,9 +143,8 @@ def test_damage_is_refused_or_changes_only_the_bar_that_it_touches(read, bars, t
         content = damaged(text.encode(), chance)
         try:
             prices = read(content, dayfirst=False)
-        except ValueError as error:
-            assert isinstance(error.__context__, FileError), content
+        except InputError as error:
             assert len(str(error).splitlines()) == 1
         else:
-            assert len(set(prices.itertuples()) - true_bars) <= 1, content
+            assert len(set(prices.iloc[:, :4].itertuples()) - true_bars) <= 1, content
             assert len(prices) >= content.count(b"\n") - 3, content

@@ -1,0 +1,129 @@
+"""What stands beside the prices: volume, spread and the symbol."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Floats
+from ..frame import COLUMNS
+from ..pair_names import pair_in
+from ..row_error import RowError, quoted
+from .headings import Heading
+
+_MOST_DIGITS = 8
+_WIDEST_USUAL_SPREAD = 0.005  # as a share of the price
+
+
+class ValueColumns(NamedTuple):
+    """The columns of numbers that make a bar."""
+
+    prices: list[int]  # open, high, low and close: one column four times if close-only
+    volumes: list[int]  # the first that is not all zeros is taken
+    spread: list[int]  # none, the spread's own, or the bid's close and the ask's
+
+    @property
+    def all(self) -> list[int]:
+        return list(dict.fromkeys(self.prices + self.volumes + self.spread))
+
+
+def with_extras(prices: list[int], headings: dict[int, Heading]) -> ValueColumns:
+    """The price columns, with those of the same market's volume and spread."""
+    close = headings[prices[3]]
+    own = {n: heading for n, heading in headings.items() if is_same_market(heading, close)}
+    volumes = [
+        n
+        for n, heading in own.items()
+        if heading.role == "volume" and n not in prices and not _has_digit(heading.names[0])
+    ]
+    volumes.sort(key=lambda n: (own[n].names[0] != "volume", own[n].qualifier not in ("", "tick")))
+    spread = [
+        n for n, h in own.items() if (h.role, h.qualifier) == ("spread", "") and n not in prices
+    ]
+    quotes = {
+        heading.side: n
+        for n, heading in own.items()
+        if heading.role in ("close", "last") and heading.qualifier in (close.qualifier, "px")
+    }
+    if not spread and {"bid", "ask"} <= quotes.keys():
+        return ValueColumns(prices, volumes, [quotes["bid"], quotes["ask"]])
+    return ValueColumns(prices, volumes, spread[:1])
+
+
+def is_same_market(heading: Heading, close: Heading) -> bool:
+    """Whether a column belongs with the close, in a table that may have several tickers."""
+    has_other_ticker = len(heading.names) > 1 and heading.names[1:] != close.names[1:]
+    return not has_other_ticker and heading.pair in (None, close.pair)
+
+
+def bar_columns(
+    columns: ValueColumns, numbers: Callable[[int], Floats], *, in_points: bool | None
+) -> tuple[dict[Hashable, Any], tuple[str, ...]]:
+    """The columns of raw bars, and any note on them.
+
+    Args:
+        columns: Where the values are.
+        numbers: Gives a column's numbers.
+        in_points: Whether a column of spreads is in MetaTrader's points; None to go by its size.
+    """
+    found: dict[Hashable, Any] = dict(zip(COLUMNS, map(numbers, columns.prices), strict=True))
+    if volumes := [_known(numbers(n)) for n in columns.volumes]:
+        found["volume"] = next((volume for volume in volumes if volume.any()), volumes[0])
+    if len(columns.spread) == 2:
+        bid, ask = map(numbers, columns.spread)
+        if np.array_equal(found["high"], found["low"], equal_nan=True):
+            ask = pd.Series(ask).ffill().to_numpy(np.float64)  # ticks leave out an unchanged ask
+        found["spread"] = _known(np.round(ask - bid, 12))
+    elif columns.spread:
+        spread = found["spread"] = _known(numbers(columns.spread[0]))
+        if in_points is not False:
+            found["spread"], notes = _in_price_units(spread, found["close"], bool(in_points))
+            return found, notes
+    return found, ()
+
+
+def pair_of_rows(symbols: "pd.Series[Any]") -> str | None:
+    """The pair that a column of symbols names. Its index has the rows' numbers."""
+    names = [name for name in symbols.dropna().unique() if str(name).strip()]
+    for name in names[1:]:
+        if str(name).strip() != str(names[0]).strip():
+            message = f"{quoted(name)} follows {quoted(names[0])}; keep the rows of one symbol"
+            raise RowError(message, symbols.index[int(symbols.isin([name]).argmax())])
+    return pair_in(str(names[0])) if names else None
+
+
+def _has_digit(name: Iterable[str]) -> bool:
+    return any(letter.isdigit() for letter in name)
+
+
+def _known(values: Floats) -> Floats:
+    """0 where a value is missing or makes no sense."""
+    is_known = (values >= 0) & (values < np.inf)
+    return values if is_known.all() else np.where(is_known, values, 0.0)
+
+
+def _in_price_units(
+    spread: Floats, close: Floats, in_points: bool
+) -> tuple[Floats, tuple[str, ...]]:
+    every = slice(None, None, len(close) // 2_000 + 1)
+    prices, spreads = close[every], spread[every]
+    prices, spreads = prices[(prices > 0) & (prices < np.inf)], spreads[spreads > 0]
+    if not len(prices):
+        return spread, ()
+    share = float(np.median(spreads) / np.median(prices)) if len(spreads) else 0
+    if (in_points or share > _WIDEST_USUAL_SPREAD) and (spread == np.rint(spread)).all():
+        return spread / 10 ** _digits(prices), ()
+    if share > _WIDEST_USUAL_SPREAD:
+        return spread, (
+            f"check the spread: taken in units of price, it is {share:.1%} of the price",
+        )
+    return spread, ()
+
+
+def _digits(prices: Floats) -> int:
+    """The decimals to which nearly all prices are quoted, also if they were once float32."""
+    for digits in range(_MOST_DIGITS):
+        if np.mean(np.abs(prices - prices.round(digits)) <= 7e-8 * prices) >= 0.99:
+            return digits
+    return _MOST_DIGITS

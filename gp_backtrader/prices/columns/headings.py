@@ -1,0 +1,113 @@
+"""What a column's heading says that it holds, in the languages that price sites export."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..pair_names import pair_in, pairs_in
+
+# In order of precedence: "Close time" is a time, and "Close price" a close.
+_WORDS = {
+    "change": """change chg percent pct return returns ret prev previous zmiana variation
+        variacao 前日 変化率 涨跌幅""",
+    "time": """date dates time datetime timestamp t unix epoch dtyyyymmdd data datum fecha tarih
+        tanggal ngày zeit uhrzeit hora heure ora tijd czas дата время 日付 日付け 日時 時刻 時間
+        年月日 日期 时间 날짜""",
+    "spread": "spread スプレッド",
+    "volume": """volume vol v tickvol tickvolume size qty volumen volumi wolumen umsatz hac
+        объём объем 出来高 交易量 成交量 거래량""",
+    "symbol": "symbol ticker pair instrument 通貨ペア 銘柄",
+    "open": """open opening o abertura apertura ouv ouverture eröffnung eröffn eröffnungskurs
+        erster otwarcie acilis pembukaan öppen öppning mở откр открытие 始値 开盘 开盘价 開市
+        시가""",
+    "high": """high highest h max máxima máximo maximum massimo haut hoch höchstkurs tageshoch hoog
+        najwyższy yüksek tertinggi högst högsta cao макс максимум 高値 高 最高 最高价 고가""",
+    "low": """low lowest l min mínima mínimo minimum bas tief tiefstkurs tagestief laag najniższy
+        düşük terendah lägst lägsta thấp мин минимум 安値 低 最低 最低价 저가""",
+    "close": """close closing c fechamento cierre clôture fermeture chiusura schluss schlusskurs
+        slot zamknięcie kapanis закр закрытие 終値 收盘 收盘价 收市 종가""",
+    "last": """last price último dernier zuletzt letzter kurs laatste ostatnio şimdi terakhir
+        senaste settle fiyat lần cuối цена""",
+}
+# These count only as a whole heading: "Day" is a part of a date, and "Day high" is not.
+_DATE_PARTS = {
+    "year": "year yyyy jahr annee ano 年",
+    "month": "month monat mois mes 月",
+    "day": "day tag jour dia 日",
+    "hour": "hour stunde 時",
+    "minute": "minute 分",
+}
+_SIDES = {"bid": "bid", "ask": "ask", "offer": "ask", "mid": "mid", "売": "bid", "買": "ask"}
+
+
+class Heading(NamedTuple):
+    """`Adj Bid Open` has the role "open", the side "bid" and the qualifier "adj".
+
+    An unknown heading has no role. `names` has the column's cell in each row of the header.
+    """
+
+    role: str = ""
+    side: str = ""
+    qualifier: str = ""
+    names: tuple[str, ...] = ()
+
+    @property
+    def pair(self) -> str | None:
+        return pair_in(" ; ".join(self.names))
+
+    @property
+    def is_tick_volume(self) -> bool:
+        """The mark of MetaTrader's columns."""
+        return self.role == "volume" and "tick" in self.names[0].lower()
+
+
+def unaccented(text: str) -> str:
+    letters = unicodedata.normalize(
+        "NFKD", text.casefold().replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
+    )
+    return unicodedata.normalize("NFC", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+_ROLES = {role: set(unaccented(words).split()) for role, words in _WORDS.items()}
+_PARTS = {word: part for part, words in _DATE_PARTS.items() for word in words.split()}
+# Words that are found even with no space around them, as in bidopen or GBPJPY終値.
+_IDEOGRAPHIC = [w for words in _ROLES.values() for w in words if len(w) > 1 and w >= "\u3040"]
+_GLUED = re.compile(
+    "|".join([*sorted(_IDEOGRAPHIC, key=len, reverse=True), *_SIDES, r"(?:price|close)\b"])
+)
+
+
+def read_header(rows: Sequence[Sequence[str]]) -> list[Heading]:
+    """A heading for each column. Of several rows, such as yfinance's, one has the roles."""
+    main = max(reversed(rows), key=known_roles, default=())
+    return [
+        read_heading(name)._replace(
+            names=(name, *(row[n] for row in rows if row is not main and any(row[n : n + 1])))
+        )
+        for n, name in enumerate(main)
+    ]
+
+
+def known_roles(row: Sequence[str]) -> int:
+    return len({read_heading(name).role for name in row} - {""})
+
+
+@lru_cache(maxsize=1024)
+def read_heading(text: str) -> Heading:
+    for spelling in pairs_in(text):
+        text = re.sub(rf"{re.escape(spelling)}(=[Xx])?", " ", text)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).replace("%", " percent ")
+    words = re.findall(r"[^\W\d_]+", _GLUED.sub(r" \g<0> ", unaccented(spaced)))
+    side = next((_SIDES[word] for word in words if word in _SIDES), "")
+    words = [word for word in words if word not in _SIDES]
+    if len(words) == 1 and words[0] in _PARTS:
+        return Heading(_PARTS[words[0]])
+    # A letter stands for a word only by itself: mid_c is a close, and V1M is no volume.
+    telling = {word for word in words if len(words) == 1 or len(word) > 1 or not word.isascii()}
+    for role, known in _ROLES.items():
+        if known & telling:
+            filler = known | _ROLES["last"] | {"plus", "px"}  # Close/Last, Plus haut, PX_LAST
+            return Heading(role, side, " ".join(word for word in words if word not in filler))
+    return Heading("last" if side else "", side, " ".join(words))

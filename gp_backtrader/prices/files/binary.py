@@ -1,0 +1,92 @@
+"""Formats that are not text: workbooks, Parquet, and MetaTrader 4's history files."""
+
+import io
+import struct
+import warnings
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from python_calamine import CalamineError
+
+from ...errors import InputError
+from ..bars import Bars, RawBars
+from ..frame import COLUMNS
+from ..pair_names import pair_in
+from ..refusals import refuse_past_limit
+from .layout import holds_bars
+from .sources import Source
+from .table import Table
+
+# Version, copyright, symbol, period and digits, in 148 bytes.
+_HST_HEADER = struct.Struct("<i64x12s4xi60x")
+_HST_BARS = {
+    400: np.dtype(
+        [("time", "<i4"), *((n, "<f8") for n in ("open", "low", "high", "close", "volume"))]
+    ),
+    401: np.dtype(
+        [
+            ("time", "<u4"),
+            ("unused", "V4"),
+            *((name, "<f8") for name in COLUMNS),
+            ("volume", "<i8"),
+            ("spread", "<i4"),
+            ("real_volume", "<i8"),
+        ]
+    ),
+}
+
+
+def hst_bars(source: Source) -> RawBars:
+    content = source.read()
+    record = _HST_BARS[int.from_bytes(content[:4], "little")]
+    count, left_over = divmod(len(content) - _HST_HEADER.size, record.itemsize)
+    if count < 1 or left_over:
+        raise InputError("the history is empty or cut short; close MetaTrader and copy it again")
+    refuse_past_limit(count)
+    _, symbol, digits = _HST_HEADER.unpack_from(content)
+    rows = np.frombuffer(content, record, offset=_HST_HEADER.size)
+    times = rows["time"].astype("M8[s]").astype("M8[us]")
+    bars = Bars(times, {name: rows[name].astype(float) for name in (*COLUMNS, "volume")})
+    if "spread" in (record.names or ()):
+        bars = bars.with_columns(spread=rows["spread"].clip(0) / 10.0 ** np.clip(digits, 0, 10))
+    return RawBars(bars, pair=pair_in(symbol.partition(b"\0")[0].decode("latin-1")))
+
+
+def parquet_frame(source: Source) -> pd.DataFrame:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(source.read()))
+        refuse_past_limit(file.metadata.num_rows)
+        frame: pd.DataFrame = file.read().to_pandas()
+    except pa.ArrowException:
+        raise InputError("a damaged Parquet file; save it again") from None
+    return frame
+
+
+def workbook_table(source: Source) -> Table:
+    """The sheet with the prices, written out as text so that it is read by the same rules."""
+    book = io.BytesIO(source.read())
+    try:
+        # calamine warns of a default that pandas relies on, which a user can do nothing about.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            sheets = pd.read_excel(book, None, header=None, dtype=object, engine="calamine")
+    except CalamineError:
+        raise InputError("not a workbook that can be opened; save the prices as CSV") from None
+    tables = {str(name): _as_table(source, sheet) for name, sheet in sheets.items()}
+    with_bars = [name for name, table in tables.items() if holds_bars(table)]
+    if len(with_bars) > 1:
+        raise InputError(f"several sheets hold prices ({', '.join(with_bars)}); keep one in a file")
+    return tables[(with_bars or list(tables))[0]]
+
+
+def _as_table(source: Source, sheet: pd.DataFrame) -> Table:
+    cells = sheet.map(_cell_text, na_action="ignore")
+    text = cells.to_csv(sep="\t", header=False, index=False).encode()
+    return Table(Source(source.path, None, partial(io.BytesIO, text), len(text)), "utf-8")
+
+
+def _cell_text(cell: object) -> str:
+    # A date's midnight would clash with a column of times beside it.
+    return " ".join(str(cell).split()).removesuffix(" 00:00:00")

@@ -1,0 +1,29 @@
+"""Finding a currency pair in a file's name, a heading or a cell."""
+
+import re
+from functools import lru_cache
+
+from ..symbols import as_pair
+
+# Two codes at the start of a word: joined (USDJPYDaily), or parted and then whole (GBP_JPY).
+_CODES = re.compile(r"(?<![a-z])(?=([a-z]{6}|[a-z]{3}[ _./-][a-z]{3}(?![a-z])|[a-z]{3}=x))", re.I)
+_WORD_NOT_CODE = re.compile(r"(?<![A-Za-z])([Aa]ll|[Tt]op)(?![a-z])")
+
+
+def pairs_in(text: str) -> dict[str, str]:
+    """Each spelling of a pair in the text, and the pair's plain name."""
+    spellings = _CODES.findall(_WORD_NOT_CODE.sub("#", text))
+    pairs = {spelling: as_pair(spelling) for spelling in spellings}
+    # In GBP_JPY=X, the JPY=X is not Yahoo's name for USDJPY.
+    return {
+        spelling: str(pair)
+        for spelling, pair in pairs.items()
+        if pair and not (len(pairs) > 1 and "=" in spelling)
+    }
+
+
+@lru_cache(maxsize=1024)
+def pair_in(text: str) -> str | None:
+    """The one pair that the text names; None if it names none, or several."""
+    pairs = set(pairs_in(text).values())
+    return pairs.pop() if len(pairs) == 1 else None

@@ -1,0 +1,119 @@
+"""The way from raw bars to prices, which is the same whatever their source."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..wording import counted
+from .bars import Bars, RawBars
+from .cleaning import clean_bars, clean_ticks
+from .frame import stamp
+from .refusals import refuse_clashing_times, refuse_past_limit, refuse_wrong_columns
+from .repairs import Repairs
+from .spacing import (
+    HOLE_DAYS,
+    MINUTE,
+    are_dated,
+    floored,
+    holes,
+    sample_steps,
+    typical_step,
+)
+from .timeframes import Timeframe, longer_bars
+
+Attrs = dict[Hashable, Any]
+
+_LEAP = "in which the price halves or doubles"
+_HOLE = f"of more than {HOLE_DAYS} trading days"
+
+
+def prices_from(
+    raw: RawBars, attrs: Attrs, timeframe: Timeframe | None, *, repair: bool = True
+) -> pd.DataFrame:
+    """Clean prices, with `attrs` and a note for each kind of repair.
+
+    Args:
+        raw: Bars or ticks as the source has them.
+        attrs: What is known of the prices, including the notes of any earlier cleaning.
+        timeframe: The longer bars to build, if any.
+        repair: Whether Yahoo's day-late closes are repaired.
+    """
+    refuse_past_limit(len(raw.bars))
+    repairs = Repairs(kept=set(attrs.get("kept", ())))
+    dated = "times" not in repairs.kept and are_dated(raw.bars.times)
+    bars = raw.bars if dated else _in_utc(raw)
+    are_ticks = raw.are_ticks or (not dated and _look_like_ticks(bars, timeframe))
+    if not are_ticks:
+        refuse_clashing_times(bars)
+        refuse_wrong_columns(bars)
+        bars = clean_bars(bars, repairs, dated=dated, repair=repair)
+    elif timeframe:
+        bars = clean_ticks(bars, repairs)
+    else:
+        raise InputError("these are ticks; give a timeframe (--timeframe), such as M5, for bars")
+    if not len(bars):
+        raise InputError("no row has all its prices above zero; check the source")
+    if timeframe:
+        bars = longer_bars(bars, timeframe, repairs, are_ticks=are_ticks)
+        if not len(bars):
+            raise InputError(f"no {timeframe.name} bar is finished; take a shorter timeframe")
+    notes = [*attrs.get("notes", ()), *raw.notes, *repairs.notes()]
+    return as_frame(bars, attrs | {"notes": notes}, repairs)
+
+
+def as_frame(bars: Bars, attrs: Attrs, repairs: Repairs) -> pd.DataFrame:
+    """Clean bars as prices, with notes on what is doubtful but was left as it is."""
+    times = pd.DatetimeIndex(bars.times, name="time")
+    prices = pd.DataFrame(bars.columns, times)
+    notes = list(attrs["notes"])
+    for kind, note in ((_LEAP, _leap_note(bars)), (_HOLE, _hole_note(times))):
+        if note and not any(kind in earlier for earlier in notes):
+            notes.append(note)
+    prices.attrs = attrs | {"notes": notes}
+    if repairs.kept:
+        prices.attrs["kept"] = sorted(repairs.kept)
+    return prices
+
+
+def _in_utc(raw: RawBars) -> Bars:
+    if raw.offsets is None:
+        return raw.bars
+    if (is_naive := np.isnan(raw.offsets)).any():
+        raise InputError(
+            f"the bar at {stamp(raw.bars.times[is_naive.argmax()])} has no UTC offset, "
+            "as others have; write all times one way"
+        )
+    return raw.bars.with_times(raw.bars.times - raw.offsets.astype(np.int64) * MINUTE)
+
+
+def _look_like_ticks(bars: Bars, timeframe: Timeframe | None) -> bool:
+    """Single prices at uneven times. If they are sparse, they can also pass for bars."""
+    if len(bars) <= 4 or (bars["high"] > bars["low"]).any():
+        return False
+    step, first = typical_step(bars.times), bars.times[:300]
+    if np.mean(first == floored(first, MINUTE)) > 0.5 and step > MINUTE / 2:
+        return False
+    is_uneven = step < MINUTE / 60 or np.mean(sample_steps(bars.times) == step) < 0.8
+    return bool(is_uneven and (step < MINUTE or timeframe))
+
+
+def _leap_note(bars: Bars) -> str | None:
+    """An unadjusted split looks like this, but so can a real crash."""
+    if not len(bars.leaps):
+        return None
+    count, first = counted(len(bars.leaps), "bar"), stamp(bars.times[bars.leaps[0]])
+    return f"check {count} {_LEAP}, first at {first}; kept as written"
+
+
+def _hole_note(times: pd.DatetimeIndex) -> str | None:
+    if not (found := holes(times)):
+        return None
+    before, after, days = max(found, key=lambda hole: hole.trading_days)
+    return (
+        f"check {counted(len(found), 'hole')} {_HOLE}: "
+        f"{'the longest' if len(found) > 1 else 'it'} lacks {days:,}, "
+        f"between {stamp(before)} and {stamp(after)}"
+    )

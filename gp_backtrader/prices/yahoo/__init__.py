@@ -1,0 +1,5 @@
+"""Prices from Yahoo Finance."""
+
+from .download import download_prices
+
+__all__ = ["download_prices"]
