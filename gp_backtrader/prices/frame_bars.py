@@ -1,6 +1,5 @@
 """A DataFrame's rows as raw bars."""
 
-from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
@@ -11,9 +10,10 @@ from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..settings.limits import MAX_BARS
 from .bars import Bars, RawBars
 from .columns.dates import WrittenTimes
-from .columns.extras import ValueColumns, bar_columns, is_same_market, pair_of_rows, with_extras
+from .columns.extras import ValueColumns, bar_columns, of_same_market, pair_of_rows, with_extras
 from .columns.headings import Heading, read_header
 from .columns.numbers import decimal_mark, is_number, read_numbers, refuse_junk
 from .columns.price_columns import by_name
@@ -37,8 +37,7 @@ def frame_bars(
         raise InputError("the prices are empty; give at least one bar")
     was_cleaned = "notes" in frame.attrs
     index = frame.index.to_timestamp() if isinstance(frame.index, pd.PeriodIndex) else frame.index
-    levels = [frame.columns.get_level_values(n) for n in range(frame.columns.nlevels)]
-    headings = read_header([[str(name).strip() for name in level.tolist()] for level in levels])
+    headings = _headings(frame)
     frame = pd.DataFrame(frame)  # sheds the attrs, which pandas would copy with every column
     cells = [cells for _, cells in frame.items()]
     if isinstance(index, pd.DatetimeIndex) and not _has_clock_apart(index, headings):
@@ -56,17 +55,19 @@ def frame_bars(
         values, numbers, in_points=_is_in_points(values, cells, rest, was_cleaned)
     )
     close = rest[values.prices[3]]
-    for n, heading in rest.items():
-        if _is_further(n, heading, values) and (len(levels) == 1 or is_same_market(heading, close)):
-            name: Hashable = frame.columns[n] if len(levels) == 1 else heading.names[0]
-            columns.setdefault(name, cells[n].array)
-    pairs = [
-        pair_of_rows(cells[n].reset_index(drop=True)) for n in rest if rest[n].role == "symbol"
-    ]
-    raw = RawBars(
-        Bars(written.times, columns), written.offsets, next(iter(pairs), None) or close.pair
-    )
-    return _with_times(raw)._replace(notes=written.notes + notes)
+    is_flat = frame.columns.nlevels == 1
+    for n, heading in (rest if is_flat else of_same_market(rest, close)).items():
+        if _is_further(n, heading, values):
+            columns.setdefault(frame.columns[n] if is_flat else heading.names[0], cells[n].array)
+    symbols = [cells[n].reset_index(drop=True) for n in rest if rest[n].role == "symbol"]
+    pair = (pair_of_rows(symbols[0]) if symbols else None) or close.pair
+    bars = Bars(written.times, columns)
+    return _with_times(RawBars(bars, written.offsets, pair, written.notes + notes))
+
+
+def _headings(frame: pd.DataFrame) -> list[Heading]:
+    levels = [frame.columns.get_level_values(n) for n in range(frame.columns.nlevels)]
+    return read_header([[str(name).strip() for name in level.tolist()] for level in levels])
 
 
 def _has_clock_apart(index: pd.DatetimeIndex, headings: list[Heading]) -> bool:
@@ -85,8 +86,9 @@ def _times_in_columns(
     index: pd.Index, cells: list["pd.Series[Any]"], headings: list[Heading], dayfirst: bool | None
 ) -> tuple[WrittenTimes, list[int]]:
     """The times, and the columns that they came from. The index's levels count as columns."""
-    levels = [] if isinstance(index, pd.RangeIndex) else [c for _, c in index.to_frame().items()]
-    names = [str(name or "time") for name in index.names[: len(levels)]]
+    is_row_number = is_integer_dtype(index) and index.max() <= MAX_BARS
+    levels = [] if is_row_number else [cells for _, cells in index.to_frame().items()]
+    names = [str(name or "") for name in index.names[: len(levels)]]
     cells = levels + cells
     found = find_time_columns(read_header([names]) + headings, [_sample(c) for c in cells])
     of_time = [n - len(levels) for n in found.all]
@@ -135,11 +137,9 @@ def _is_in_points(
 ) -> bool | None:
     if len(values.spread) != 1:
         return False
-    if is_integer_dtype(cells[values.spread[0]]) or any(
-        h.is_tick_volume for h in headings.values()
-    ):
+    if is_integer_dtype(cells[values.spread[0]]):
         return True
-    return False if was_cleaned else None
+    return not was_cleaned and (any(h.is_tick_volume for h in headings.values()) or None)
 
 
 def _is_further(n: int, heading: Heading, values: ValueColumns) -> bool:

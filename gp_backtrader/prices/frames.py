@@ -44,23 +44,22 @@ def as_prices(frame: Any, symbol: str | None = None, timeframe: str | None = Non
         attrs["origin"] = attrs["origin"] | {"timeframe": longer.name}
     prices = prices_from(raw, attrs, longer)
     index = table.index
-    if isinstance(index, pd.DatetimeIndex) and index.tz is None:
-        times = prices.index.to_numpy().view(np.int64)
-        if np.array_equal(times, raw.bars.times.view(np.int64)) and len(index) == len(times):
-            prices.index = index  # with its name, unit and frequency
+    if isinstance(index, pd.DatetimeIndex) and index.tz is None and index.equals(prices.index):
+        prices.index = index  # with its name, unit and frequency
     return prices
 
 
 def with_symbol(attrs: Attrs, pair: str | None, symbol: str | None) -> Attrs:
     """`attrs` with the market's name, from the pair that the source names or the user's symbol."""
-    named = pair or attrs.get("symbol")
-    named_pair = pair_in(str(named))
-    if symbol and named_pair and named_pair != pair_in(str(symbol)):
+    name = attrs.get("symbol")
+    if pair and pair != pair_in(str(name)):
+        name = pair
+    named_pair = pair_in(str(name))
+    if symbol and named_pair not in (None, pair_in(str(symbol))):
         raise InputError(
             f"these are prices of {named_pair}, not of {symbol}; "
             f"leave out the symbol, or give prices of {symbol}"
         )
-    name = attrs.get("symbol") if pair_in(str(attrs.get("symbol"))) == named_pair else named
     return attrs | ({"symbol": name or symbol} if name or symbol else {})
 
 

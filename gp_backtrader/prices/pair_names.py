@@ -5,8 +5,15 @@ from functools import lru_cache
 
 from ..symbols import as_pair
 
-# Two codes at the start of a word: joined (USDJPYDaily), or parted and then whole (GBP_JPY).
-_CODES = re.compile(r"(?<![a-z])(?=([a-z]{6}|[a-z]{3}[ _./-][a-z]{3}(?![a-z])|[a-z]{3}=x))", re.I)
+_CODES = re.compile(
+    r"""(?<![a-z])(?=(
+        [a-z]{6}  # joined, at the start of a word: USDJPYDaily
+        | [a-z]{3}[ _/-][a-z]{3}(?![a-z])  # parted, and then whole: GBP_JPY
+        | (?<!\.)[a-z]{3}\.[a-z]{3}(?![a-z])  # but not the ECB's D.USD.EUR, which is EURUSD
+        | [a-z]{3}=x
+    ))""",
+    re.I | re.X,
+)
 _WORD_NOT_CODE = re.compile(r"(?<![A-Za-z])([Aa]ll|[Tt]op)(?![a-z])")
 
 

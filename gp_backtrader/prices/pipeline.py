@@ -45,7 +45,8 @@ def prices_from(
     repairs = Repairs(kept=set(attrs.get("kept", ())))
     dated = "times" not in repairs.kept and are_dated(raw.bars.times)
     bars = raw.bars if dated else _in_utc(raw)
-    are_ticks = raw.are_ticks or (not dated and _look_like_ticks(bars, timeframe))
+    may_be_ticks = not dated and (timeframe is not None or "times" not in repairs.kept)
+    are_ticks = raw.are_ticks or (may_be_ticks and _look_like_ticks(bars, timeframe))
     if not are_ticks:
         refuse_clashing_times(bars)
         refuse_wrong_columns(bars)

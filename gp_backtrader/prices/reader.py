@@ -80,10 +80,9 @@ def read_prices(
 
 
 def _files(path: FilePath | Iterable[FilePath]) -> list[Path]:
-    is_several = isinstance(path, Iterable) and not isinstance(path, str | io.IOBase | pd.DataFrame)
-    given = list(path) if is_several and isinstance(path, Iterable) else [path]
+    given = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else [path]
     files = [Path(file).expanduser() for file in given if isinstance(file, str | PathLike)]
-    if not files or len(files) < len(given):
+    if not files or len(files) < len(given) or isinstance(path, pd.DataFrame | io.IOBase):
         raise InputError("give the path of a price file, or a list of them; for a frame, as_prices")
     return files
 
@@ -113,6 +112,9 @@ def _read(
     else:
         table = workbook_table(source) if source.kind == "workbook" else Table(source, encoding)
         raw = text_bars(table, symbol=symbol, column=column, dayfirst=dayfirst)
+    if raw.pair and in_name not in (None, raw.pair):
+        note = f"check the symbol: the file's name says {in_name}, but its contents say {raw.pair}"
+        return raw._replace(notes=(*raw.notes, note))
     return raw._replace(pair=raw.pair or in_name)
 
 

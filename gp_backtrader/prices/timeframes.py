@@ -72,11 +72,9 @@ def longer_bars(bars: Bars, timeframe: Timeframe, repairs: Repairs, *, are_ticks
         _refuse_overhang(bars.times[last_starts > starts], timeframe)
     longer, last_rows = _merged(bars, starts)
     # The shorter bars have been judged, and bear out whatever looks odd in the longer ones.
-    repairs.kept |= {"flat bars", "closes", "leaps"}
-    if timeframe.length >= DAY:
-        repairs.kept.discard("times")
-    else:
-        repairs.kept.add("times")
+    repairs.kept = {"flat bars", "times" if timeframe.length < DAY else "closes"}
+    if len(longer.leaps):
+        repairs.kept.add("leaps")
     if _is_last_finished(longer.times, ends[last_rows], timeframe, all_weekend):
         return longer
     repairs.record("dropped {} at the end, which was unfinished", longer.times[-1:])

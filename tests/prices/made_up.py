@@ -38,3 +38,14 @@ def as_text(bars, header="Date,Open,High,Low,Close", row="{t:%Y-%m-%d},{o},{h},{
 
 def assert_same_bars(prices, expected):
     pd.testing.assert_frame_equal(prices[COLUMNS], expected[COLUMNS], check_freq=False, rtol=1e-12)
+
+
+def random_ticks(count=3_000, start="2024-03-04 09:00", seed=0):
+    """Bids and asks a few seconds apart, some in the same millisecond."""
+    random = np.random.default_rng(seed)
+    pauses = random.integers(0, 4_000, count) * (random.random(count) > 0.1)
+    times = pd.Timestamp(start) + pd.to_timedelta(pauses.cumsum(), unit="ms")
+    bids = 190 + random.integers(-3, 4, count).cumsum() / 1_000
+    asks = bids + random.integers(10, 30, count) / 1_000
+    index = pd.DatetimeIndex(times, name="time").as_unit("us")
+    return pd.DataFrame({"bid": bids, "ask": asks}, index).round(3)

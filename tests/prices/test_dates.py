@@ -31,6 +31,7 @@ def with_dates(*dates):
         "{t:%a %d %b %Y}",
         "{t:%Y-%b-%d}",
         "{t.year}年{t.month}月{t.day}日",
+        "{t:%Y/%m/%d}(月)",
         "{serial:.0f}",
         "{unix}",
     ],
@@ -59,8 +60,10 @@ def test_spellings_of_a_time(read, spelling):
     assert_same_bars(read(spelled(HOURLY, spelling)), HOURLY)
 
 
-def test_month_names_in_other_languages(read):
-    prices = read(with_dates("3 févr. 2023", "3. März 2023", "3 de agosto de 2023", "03-dez-23"))
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_month_names_in_other_languages(read, encoding):
+    text = with_dates("3 févr. 2023", "3. März 2023", "3 de agosto de 2023", "03-dez-23")
+    prices = read(text, saved_in=encoding)
     assert list(prices.index.strftime("%F")) == [f"2023-{m:02}-03" for m in (2, 3, 8, 12)]
 
 

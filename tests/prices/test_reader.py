@@ -112,13 +112,15 @@ def test_trips_through_a_spreadsheet(read, trip):
         ("Tarih,Şimdi,Aç\u0131l\u0131ş,Yüksek,Düşük", "utf-8"),
         ("Дата,Цена,Откр.,Макс.,Мин.", "utf-8"),
         ("日付,終値,始値,高値,安値", "utf-16"),
+        ("日付,終値,始値,高値,安値", "cp932"),
+        ("日付,GBPJPY終値,GBPJPY始値,GBPJPY高値,GBPJPY安値", "cp932"),
         ("日期,收盘,开盘,高,低", "utf-8"),
         ("날짜,종가,시가,고가,저가", "utf-8"),
     ],
 )
 def test_languages_and_encodings(read, header, encoding):
     text = as_text(DAILY, header, "{t:%F},{c},{o},{h},{l}")
-    assert_same_bars(read(text, encoding=encoding), DAILY)
+    assert_same_bars(read(text, saved_in=encoding), DAILY)
 
 
 @pytest.mark.parametrize(

@@ -35,3 +35,38 @@ def test_repair_brings_yahoo_near_a_brokers_closes():
 
     assert pips_away(repair=False) > 60
     assert pips_away(repair=True) < 15
+
+
+GBPJPY, EURUSD = ("GBPJPY", 191.225, 187.849), ("EURUSD", 1.19739, 1.1975)
+DAILY_CASES = [
+    *((path.name, None, GBPJPY) for path in SHARED.glob("cases/files/[gGprsy]*GBPJPY*")),
+    *((path.name, None, EURUSD) for path in SHARED.glob("cases/files/*EURUSD*")),
+    ("pair_column.csv", None, GBPJPY),
+    ("ecb_wide.csv", "USD", (None, *EURUSD[1:])),
+    ("shift_jis_bank_quote.csv", "GBP", (None, *GBPJPY[1:])),
+]
+
+
+@pytest.mark.parametrize(("name", "column", "expected"), sorted(DAILY_CASES))
+def test_daily_cases(name, column, expected):
+    prices = read_prices(SHARED / "cases/files" / name, column=column)
+    assert list(prices.index) == list(pd.bdate_range("2024-03-04", "2024-03-13"))
+    assert (prices.attrs.get("symbol"), *prices["close"].iloc[[0, -1]]) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "freq"),
+    [
+        ("mixed_unix_COINUSD.csv", "2024-03-01", "D"),
+        ("hour_am_pm_COINUSD.csv", "2024-03-01 09:00", "h"),
+        ("zipped_GBPJPY_M1.zip", "2024-03-04 10:00", "min"),
+    ],
+)
+def test_cases_of_times(name, first, freq):
+    times = read_prices(SHARED / "cases/files" / name).index
+    assert list(times) == list(pd.date_range(first, periods=8, freq=freq))
+
+
+def test_the_pegged_case_is_read_as_written():
+    path = SHARED / "cases/runs/pegged_USDTUSD.csv"
+    assert read_prices(path)["close"].tolist() == pd.read_csv(path)["close"].tolist()

@@ -1,5 +1,6 @@
 """Downloads, through the real yfinance against a stand-in for Yahoo."""
 
+import json
 import subprocess
 import sys
 
@@ -136,6 +137,8 @@ def test_cache_that_cannot_be_written_is_noted(tmp_path):
         (requests.ConnectionError(), "no connection"),
         (requests.Timeout(), "no connection"),
         ((429, "Too Many Requests"), "rate limit"),
+        ((500, "<html>Server error</html>"), "HTTP error 500"),
+        ((500, {"chart": {"result": None, "error": {"description": "Oops"}}}), "HTTP error 500"),
         ((200, "<html>Will be right back</html>"), "could not be read"),
     ],
 )
@@ -163,6 +166,45 @@ def test_bad_requests_are_explained_and_leave_no_cache(tmp_path, arguments, mess
     with pytest.raises(ValueError, match=message):
         download_prices(*arguments)
     assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.parametrize("trouble", [(503, "Busy"), (200, "<html>Will be right back</html>")])
+def test_a_retry_works_after_trouble_with_the_first_request(yahoo, trouble):
+    yahoo.trouble = trouble
+    with pytest.raises(ValueError, match="retry later"):
+        download_prices("GBPJPY")
+    yahoo.trouble = None
+    assert_same_bars(download_prices("GBPJPY"), GBPJPY[:-1])
+
+
+def test_minute_bars_of_a_young_listing(yahoo):
+    bars = recent_bars(yahoo, "1m", "10min", days=9)
+    assert_same_bars(download_prices("SPY", interval="1m")[:1000], bars[:1000])
+
+
+def test_volume_is_kept_through_the_cache(yahoo):
+    yahoo.bars["SPY", "1d"] = GBPJPY.assign(volume=1234).tz_localize("America/New_York")
+    for _ in ("fetched", "cached"):
+        assert set(download_prices("SPY")["volume"]) == {1234}
+
+
+def test_a_cache_of_format_1_opens_whole(yahoo, tmp_path):
+    content = {
+        "fetched": "2024-01-08T09:00:00",
+        "unfinished_from": "2024-01-08T00:00:00",
+        "time": ["2024-01-02T00:00:00", "2024-01-03T00:00:00", "2024-01-04T00:00:00"],
+        "open": [10.0, 11.0, 11.0],
+        "high": [12.0, 11.0, 13.0],
+        "low": [9.0, 11.0, 10.0],
+        "close": [11.0, 11.0, 12.5],
+        "has_volume": [True, False, True],
+    }
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache" / "yahoo-v1-SPY-04cbf8d13dec96f7.json").write_text(json.dumps(content))
+    prices = download_prices("SPY")
+    assert prices.to_numpy().tolist() == [[10, 12, 9, 11], [11, 13, 10, 12.5]]
+    assert "shut market" in prices.attrs["notes"][0]
+    assert yahoo.requests == []
 
 
 def test_yfinance_is_left_as_it_was(yahoo):

@@ -1,6 +1,7 @@
 """What stands beside the prices: volume, spread and the symbol."""
 
-from collections.abc import Callable, Hashable, Iterable
+import re
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,11 +32,11 @@ class ValueColumns(NamedTuple):
 def with_extras(prices: list[int], headings: dict[int, Heading]) -> ValueColumns:
     """The price columns, with those of the same market's volume and spread."""
     close = headings[prices[3]]
-    own = {n: heading for n, heading in headings.items() if is_same_market(heading, close)}
+    own = of_same_market(headings, close)
     volumes = [
         n
         for n, heading in own.items()
-        if heading.role == "volume" and n not in prices and not _has_digit(heading.names[0])
+        if heading.role == "volume" and n not in prices and not re.search(r"\d", heading.names[0])
     ]
     volumes.sort(key=lambda n: (own[n].names[0] != "volume", own[n].qualifier not in ("", "tick")))
     spread = [
@@ -51,10 +52,15 @@ def with_extras(prices: list[int], headings: dict[int, Heading]) -> ValueColumns
     return ValueColumns(prices, volumes, spread[:1])
 
 
-def is_same_market(heading: Heading, close: Heading) -> bool:
-    """Whether a column belongs with the close, in a table that may have several tickers."""
-    has_other_ticker = len(heading.names) > 1 and heading.names[1:] != close.names[1:]
-    return not has_other_ticker and heading.pair in (None, close.pair)
+def of_same_market(headings: dict[int, Heading], close: Heading) -> dict[int, Heading]:
+    """The columns that belong with the close, in a table that may have several tickers."""
+    has_tickers = sum(heading.names[0] == close.names[0] for heading in headings.values()) > 1
+    return {
+        n: heading
+        for n, heading in headings.items()
+        if heading.pair in (None, close.pair)
+        and (not has_tickers or heading.names[1:] in ((), close.names[1:]))
+    }
 
 
 def bar_columns(
@@ -73,7 +79,7 @@ def bar_columns(
     if len(columns.spread) == 2:
         bid, ask = map(numbers, columns.spread)
         if np.array_equal(found["high"], found["low"], equal_nan=True):
-            ask = pd.Series(ask).ffill().to_numpy(np.float64)  # ticks leave out an unchanged ask
+            ask = np.asarray(pd.Series(ask).ffill(), float)  # ticks leave out an unchanged ask
         found["spread"] = _known(np.round(ask - bid, 12))
     elif columns.spread:
         spread = found["spread"] = _known(numbers(columns.spread[0]))
@@ -91,10 +97,6 @@ def pair_of_rows(symbols: "pd.Series[Any]") -> str | None:
             message = f"{quoted(name)} follows {quoted(names[0])}; keep the rows of one symbol"
             raise RowError(message, symbols.index[int(symbols.isin([name]).argmax())])
     return pair_in(str(names[0])) if names else None
-
-
-def _has_digit(name: Iterable[str]) -> bool:
-    return any(letter.isdigit() for letter in name)
 
 
 def _known(values: Floats) -> Floats:

@@ -17,7 +17,7 @@ _WORDS = {
         年月日 日期 时间 날짜""",
     "spread": "spread スプレッド",
     "volume": """volume vol v tickvol tickvolume size qty volumen volumi wolumen umsatz hac
-        объём объем 出来高 交易量 成交量 거래량""",
+        объём объем 出来高 売買高 交易量 成交量 거래량""",
     "symbol": "symbol ticker pair instrument 通貨ペア 銘柄",
     "open": """open opening o abertura apertura ouv ouverture eröffnung eröffn eröffnungskurs
         erster otwarcie acilis pembukaan öppen öppning mở откр открытие 始値 开盘 开盘价 開市
@@ -104,8 +104,8 @@ def read_heading(text: str) -> Heading:
     words = [word for word in words if word not in _SIDES]
     if len(words) == 1 and words[0] in _PARTS:
         return Heading(_PARTS[words[0]])
-    # A letter stands for a word only by itself: mid_c is a close, and V1M is no volume.
-    telling = {word for word in words if len(words) == 1 or len(word) > 1 or not word.isascii()}
+    # A letter stands for a word only at the end: mid_c is a close, and V1M is no volume.
+    telling = {word for word in words if len(word) > 1 or not word.isascii()}.union(words[-1:])
     for role, known in _ROLES.items():
         if known & telling:
             filler = known | _ROLES["last"] | {"plus", "px"}  # Close/Last, Plus haut, PX_LAST

@@ -16,6 +16,7 @@ from ..row_error import RowError, quoted
 MISSING = frozenset(
     {"", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "null", "NULL", "None", "nan", "NaN"}
     | {"NA", "N/A", "n/a", "ND", "#N/A", "#NV", "#VALUE!", "#DIV/0!", "#REF!", "#NUM!", "#NAME?"}
+    | {"#N/A N/A", "*****"}  # Bloomberg's and Mizuho's
 )
 
 _CURRENCY = "$€£¥₹₩ \t\N{NO-BREAK SPACE}"

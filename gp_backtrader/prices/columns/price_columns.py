@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from itertools import pairwise
+from typing import NamedTuple
 
 from ...errors import InputError
 from ..frame import COLUMNS
@@ -14,6 +15,19 @@ Headings = dict[int, Heading]
 _SIDES = ("bid", "", "mid", "ask")  # in order of preference: MetaTrader's bars are of bids
 _NO_PRICE = ("change", "volume", "spread", "symbol", "year", "month", "day", "hour", "minute")
 NAME_THEM = "head the columns Date, Open, High, Low and Close, or keep a date and one price"
+
+
+class _SetName(NamedTuple):
+    """What the headings of an open, a high, a low and a close have in common."""
+
+    qualifier: str
+    pair: str | None
+    side: str
+
+    @property
+    def plainness(self) -> tuple[bool, bool]:
+        """Sorts `Close` before `EURUSD Close`, and that before `Adj Close`."""
+        return bool(self.qualifier), bool(self.pair)
 
 
 def by_name(
@@ -35,29 +49,22 @@ def by_name(
             return list(offered) * 4
     else:
         offered = {n: h for n, h in numeric.items() if _may_be_price(h, samples[n])}
-        own = _called(symbol, offered) if symbol else {}
-        if own and _has_ranges(own) == _has_ranges(offered):
-            offered = own
+        if symbol and not any(map(_is_plain_close, offered.values())):
+            offered = _called(symbol, offered) or offered
     if not _has_ranges(offered):
-        if sum(not any(heading.names) for heading in offered.values()) > 2:
-            raise InputError(f"several columns of numbers have no heading; {NAME_THEM}")
         offered = _without_extras(offered, samples)
-    sets = _whole_sets(offered)
-    plain = {key: found for key, found in sets.items() if not key[0]} or sets
-    if len({qualifier for qualifier, _ in plain}) == 1:
-        chosen = plain[min(plain, key=lambda key: _SIDES.index(key[1]))]
-        if all(len(claims) == 1 for claims in chosen):
-            return [claims[0] for claims in chosen]
-    if not sets:
-        roles = {
-            "close" if heading.role == "last" else heading.role for heading in offered.values()
-        }
+    if not (sets := _whole_sets(offered)):
+        roles = {"close" if h.role == "last" else h.role for h in offered.values()}
         missing = ", ".join(name for name in COLUMNS if name not in roles) or "a price"
         raise InputError(f"no column for {missing} among {_listed(numeric)}; {NAME_THEM}")
-    raise InputError(
-        f"several columns could be the price ({_listed(offered)}); "
-        "name one with column= (--column), or head them Open, High, Low and Close"
-    )
+    best = min(sets, key=lambda key: (key.plainness, _SIDES.index(key.side)))
+    rivals = {key[:2] for key in sets if key.plainness == best.plainness}
+    if len(rivals) > 1 or any(len(claims) > 1 for claims in sets[best]):
+        raise InputError(
+            f"several columns could be the price ({_listed(offered)}); "
+            "name one with column= (--column), or head them Open, High, Low and Close"
+        )
+    return [claims[0] for claims in sets[best]]
 
 
 def _called(name: str, headings: Headings) -> Headings:
@@ -73,17 +80,27 @@ def _called(name: str, headings: Headings) -> Headings:
 
 
 def _may_be_price(heading: Heading, cells: list[str]) -> bool:
+    """A column of changes, in whatever language, gives itself away by its small falls."""
     return heading.role not in _NO_PRICE and (
         bool(heading.role) or not any(cell.startswith("-0") for cell in cells)
     )
 
 
+def _is_plain_close(heading: Heading) -> bool:
+    is_of_one_market = heading.qualifier or heading.pair or heading.names[1:]
+    return heading.role in ("close", "last") and not is_of_one_market
+
+
 def _has_ranges(headings: Headings) -> bool:
-    return any(heading.role in ("open", "high", "low") for heading in headings.values())
+    """Whether these are meant as whole bars. A lone `Open interest` does not make them so."""
+    found = [heading for heading in headings.values() if heading.role in ("open", "high", "low")]
+    return len({heading.role for heading in found}) > 1 or not all(h.qualifier for h in found)
 
 
 def _without_extras(headings: Headings, samples: list[list[str]]) -> Headings:
     """Beside a lone price may stand row numbers, a constant, or a column with no heading."""
+    if sum(not any(heading.names) for heading in headings.values()) > 2:
+        raise InputError(f"several columns of numbers have no heading; {NAME_THEM}")
     return {
         n: heading
         for n, heading in headings.items()
@@ -97,13 +114,13 @@ def _is_counter_or_constant(cells: list[str]) -> bool:
     return len(cells) > 2 and len(set(cells)) == 1
 
 
-def _whole_sets(headings: Headings) -> dict[tuple[str, str], list[list[int]]]:
-    """For each qualifier and side with all four prices, the columns that claim each price."""
+def _whole_sets(headings: Headings) -> dict[_SetName, list[list[int]]]:
+    """For each set with all four prices, the columns that claim each price."""
     has_ranges = _has_ranges(headings)
-    claims: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for n, (role, side, qualifier, _) in headings.items():
-        if role or not has_ranges:
-            claims[qualifier if role else f"column {n}", side][role or "last"].append(n)
+    claims: dict[_SetName, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for n, heading in headings.items():
+        qualifier = heading.qualifier if heading.role else f"column {n}"
+        claims[_SetName(qualifier, heading.pair, heading.side)][heading.role or "last"].append(n)
     sets = {}
     for key, found in claims.items():
         close = found["close"] or found["last"]

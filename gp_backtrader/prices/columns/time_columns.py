@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ...errors import InputError
 from ..row_error import RowError, quoted
-from ..spacing import DAY, HOUR, INSTANT, floored
+from ..spacing import DAY, HOUR, INSTANT, MINUTE, floored
 from .date_spelling import count_unit, is_date, is_written_date
 from .dates import WrittenTimes, read_counts, read_dates
 from .headings import Heading
@@ -123,10 +123,10 @@ def _disagreeing_rows(one: WrittenTimes, other: WrittenTimes) -> list[int]:
     pair = one.times[rows], other.times[rows]
     gaps = pair[0] - pair[1]
     usual = np.sort(gaps)[len(gaps) // 2]
-    if abs(usual) > DAY:
-        usual = INSTANT
+    slips = abs(gaps - (usual if abs(usual) < DAY else INSTANT))
+    is_summer_time = (slips == HOUR) & (np.count_nonzero(slips == HOUR) >= 24)
     is_at_midnight = np.logical_or(*(times == floored(times, DAY) for times in pair))
-    is_far = np.where(is_at_midnight, abs(gaps - usual) >= DAY, abs(gaps - usual) > HOUR)
+    is_far = np.where(is_at_midnight, slips >= DAY, (slips >= MINUTE) & ~is_summer_time)
     return [int(row) for row in rows[is_far][:1]]
 
 
@@ -137,8 +137,9 @@ def _date_columns(headings: list[Heading], samples: Samples) -> list[int]:
         for n, (heading, cells) in enumerate(zip(headings, samples, strict=True))
         if mostly(is_date if heading.role == "time" else is_written_date, cells)
     ]
+    # Beside a date, 040000 is a time of day, and no spreadsheet's serial date.
     return sorted(
-        found,
+        [n for n in found if not mostly(_BARE_CLOCK.fullmatch, samples[n])] or found[:1],
         key=lambda n: (
             headings[n].role != "time",
             headings[n].qualifier in ("close", "end"),

@@ -16,7 +16,7 @@ from ..row_error import RowError
 from .table import Row, Table
 
 _DATE_LIKE = re.compile(r"\d+\W\w+\W\d|\d{8}")
-_YEAR_MONTH_DAY = re.compile(r"(^|,)(19|20)\d\d,\d\d?,\d\d?,")
+_YEAR_MONTH_DAY = re.compile(r"(^|,)(\d{4},\d\d?,\d\d?|\d\d?,\d\d?,\d{4}),")
 
 
 class Layout(NamedTuple):
@@ -83,12 +83,11 @@ def _by_order(numeric: list[int], samples: Samples) -> ValueColumns:
 
 
 def _are_quotes(numeric: list[int], samples: Samples) -> bool:
-    """Whether the first number is a little under the second, and no third is of their size."""
+    """Whether the first number is a little under the second, and the next are not prices too."""
     mark = "," if "," in samples[numeric[0]][0].rpartition(".")[2] else "."
-    bid, ask, *others = (statistics.median(as_number(c, mark) for c in samples[n]) for n in numeric)
-    return bid <= ask < 1.01 * bid and not (
-        len(others) > 1 and bid / 2 < others[1] < 2 * bid and bid / 2 < others[0] < 2 * bid
-    )
+    bid, ask, *rest = (statistics.median(as_number(c, mark) for c in samples[n]) for n in numeric)
+    are_prices = bool(rest) and all(abs(number - bid) < bid / 10 for number in rest[:2])
+    return bid <= ask < 1.01 * bid and not are_prices
 
 
 def _is_bar(row: Row) -> bool:

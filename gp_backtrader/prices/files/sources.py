@@ -106,6 +106,8 @@ def blaming(place: object) -> Iterator[None]:
         raise InputError(f"{place}, line {error.row + 1}: {error}") from None
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+    except UnicodeError:
+        raise InputError(f"{place}: the text is not in that encoding; give another") from None
     except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError):
         raise InputError(f"{place}: a damaged archive or workbook; fetch it again") from None
     except OSError as error:

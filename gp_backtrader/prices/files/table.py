@@ -70,7 +70,7 @@ class Table:
         is_quoted = any('"' in line for line in self._lines[start:])
         try:
             if is_plain and not is_quoted:
-                with pa.memory_map(str(self._source.path)) as content:
+                with pa.OSFile(str(self._source.path)) as content:
                     return Body(self._parse(content, start, width, types, decimal), {})
             content = self._in_utf8()
             cells = self._parse(pa.py_buffer(content), start, width, types, decimal, quoted=True)
