@@ -1,4 +1,4 @@
-"""Reading a million minute bars, against pandas when it is told the exact layout."""
+"""Reading bars and ticks, against pandas when it is told the exact layout."""
 
 from functools import partial
 from pathlib import Path
@@ -7,13 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from gp_backtrader.prices.frame import COLUMNS
+from gp_backtrader.prices.frames import as_prices
 from gp_backtrader.prices.reader import read_prices
 
-from .timing import Row, best_times, versus
+from .timing import Row, best_times, in_new_process, versus
 
 BARS = 1_000_000
+TICKS = 10_000_000
 UNIX = "seconds since 1970"
 
 
@@ -68,17 +73,60 @@ def read_with_pandas(path: Path, layout: Layout) -> pd.DataFrame:
         decimal=layout.decimal,
         header=0 if layout.header else None,
         names=[*layout.time_columns, *COLUMNS, "volume"],
-        dtype=dict.fromkeys(COLUMNS, float),
+        dtype=dict.fromkeys([*COLUMNS, "volume"], float),
     )
     first, *others = (table[name] for name in layout.time_columns)
     cells = first + " " + others[0] if others else first
     form = " ".join(layout.time_columns.values())
     times = pd.to_datetime(cells, unit="s") if form == UNIX else pd.to_datetime(cells, format=form)
-    return table[COLUMNS].set_axis(times)
+    return table[[*COLUMNS, "volume"]].set_axis(times)
+
+
+def write_ticks(path: Path) -> None:
+    """In the layout of a MetaTrader 5 export."""
+    random = np.random.default_rng(0)
+    times = np.datetime64("2024-01-01", "ms") + random.integers(0, 500, TICKS).cumsum()
+    texts = pa.array(times).cast(pa.string())
+    bids = 150_000 + random.integers(-3, 4, TICKS).cumsum()
+    columns = {
+        "<DATE>": pc.replace_substring(pc.utf8_slice_codeunits(texts, 0, 10), "-", "."),
+        "<TIME>": pc.utf8_slice_codeunits(texts, 11),
+        "<BID>": bids / 1000,
+        "<ASK>": (bids + random.integers(5, 30, TICKS)) / 1000,
+        "<LAST>": pa.nulls(TICKS),
+        "<VOLUME>": pa.nulls(TICKS),
+        "<FLAGS>": np.full(TICKS, 6),
+    }
+    options = pyarrow.csv.WriteOptions(delimiter="\t", quoting_style="none")
+    pyarrow.csv.write_csv(pa.table(columns), path, options)
+
+
+def ticks_row() -> Row:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "ticks.csv")
+        write_ticks(path)
+        peak = in_new_process(
+            "import gp_backtrader as gp, benchmarks.timing as timing\n"
+            f"gp.read_prices({str(path)!r}, timeframe='M1'); print(timing.peak_bytes())"
+        )
+    what = "ten million ticks to M1 bars, peak memory"
+    return Row(what, "1 GB", int(peak) / 1e9, goal=2, at_least=False)
+
+
+def clean_frame_row(bars: pd.DataFrame) -> Row:
+    prices = as_prices(bars)
+    ours, copy = best_times(partial(as_prices, prices), prices.copy, repeats=20)
+    what = f"`as_prices` on {len(bars):,} clean bars, time"
+    return Row(what, "copying them", ours / copy, goal=None, detail=versus(ours, copy))
 
 
 def measure() -> list[Row]:
-    bars, rows = minute_bars(), []
+    bars = minute_bars()
+    return [*layout_rows(bars), *(clean_frame_row(bars[:n]) for n in (300, 200_000)), ticks_row()]
+
+
+def layout_rows(bars: pd.DataFrame) -> list[Row]:
+    rows = []
     with TemporaryDirectory() as folder:
         path = Path(folder, "bars.csv")
         for layout in LAYOUTS:

@@ -44,7 +44,8 @@ def as_prices(frame: Any, symbol: str | None = None, timeframe: str | None = Non
         attrs["origin"] = attrs["origin"] | {"timeframe": longer.name}
     prices = prices_from(raw, attrs, longer)
     index = table.index
-    if isinstance(index, pd.DatetimeIndex) and index.tz is None and index.equals(prices.index):
+    is_naive = isinstance(index, pd.DatetimeIndex) and index.tz is None
+    if is_naive and np.array_equal(index.to_numpy(), prices.index.to_numpy()):
         prices.index = index  # with its name, unit and frequency
     return prices
 

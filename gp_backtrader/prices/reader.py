@@ -75,7 +75,7 @@ def read_prices(
     attrs: Attrs = {"source": files[0].name + others, "origin": origin}
     with blaming(f"{files[0]}{others}"):
         raw = _joined(parts)
-        parts.clear()
+        parts.clear()  # or millions of ticks would be held twice
         return prices_from(raw, with_symbol(attrs, raw.pair, symbol), longer, repair=repair)
 
 

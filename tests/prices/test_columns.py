@@ -16,6 +16,7 @@ WIDE = as_text(DAILY[::-1], "Date,USD,JPY,CYP,GBP,", "{t:%F},{o},{c},N/A,{l},")
     ("header", "row"),
     [
         ("CloseDate,ClosePrice,Ret,VarL1", "{t:%F},{c},0.{n},0.0{n}"),
+        ("Date,Settle,Open Interest", "{t:%F},{c},1{n}"),
         ("Data,Kurs średni,Zmiana", "{t:%d/%m/%Y},{c},0.{n}"),
         ("Pvm,Kurssi,Muutos", "{t:%F},{c},-0.{n}"),
         ("Dates,GBPJPYV1M,GBPJPYPX_LAST,GBPJPYPX_BID,GBPJPYPX_ASK", "{t:%F},7.{n},{c},{l},{h}"),
@@ -48,9 +49,7 @@ def test_a_column_goes_by_any_of_its_names(read, column):
 
 def test_bids_are_taken_with_their_spread_unless_asks_are_named(read):
     asks = (DAILY + 0.02).round(3)
-    names = [
-        f"{name}({side})" for side in ("BID", "ASK") for name in ["始値", "高値", "安値", "終値"]
-    ]
+    names = [f"{price}値({side})" for side in ("BID", "ASK") for price in "始高安終"]
     text = pd.concat([DAILY, asks], axis=1).set_axis(names, axis=1).rename_axis("日時").to_csv()
     prices = read(text, saved_in="cp932")
     assert_same_bars(prices, DAILY)

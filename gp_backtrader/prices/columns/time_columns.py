@@ -102,9 +102,7 @@ def time_cells(columns: TimeColumns, cells: Cells) -> pa.ChunkedArray:
 
 
 def _joined(parts: list[pa.ChunkedArray], gap: str) -> pa.ChunkedArray:
-    if len(parts) == 1:
-        return parts[0]
-    return pc.ascii_trim(pc.binary_join_element_wise(*parts, gap), gap)
+    return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, gap)
 
 
 def _read(cells: pa.ChunkedArray, unit: float | None, dayfirst: bool | None) -> WrittenTimes:

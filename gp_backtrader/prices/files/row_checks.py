@@ -20,7 +20,7 @@ def count_text_lines(
 ) -> int:
     """Count the lines that have no date and are not blank; refuse any that may be a damaged bar."""
     rows = np.flatnonzero(~is_bar)
-    labels = pc.utf8_trim_whitespace(dates.take(rows).cast("string").fill_null(""))
+    labels = pc.utf8_trim(dates.take(rows).cast("string").fill_null(""), " \t-:")
     is_filled = has_price[rows] | has_junk[rows] | pc.not_equal(labels, "").to_numpy()
     first_bar, last_bar = is_bar.argmax(), len(is_bar) - 1 - is_bar[::-1].argmax()
     for row, label in zip(rows[is_filled], labels.filter(is_filled).to_pylist(), strict=True):

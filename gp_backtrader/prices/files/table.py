@@ -66,74 +66,77 @@ class Table:
 
     def body(self, start: int, width: int, types: dict[int, str], decimal: str) -> Body:
         """The rows from `start` on. If any is irregular, all the columns come as strings."""
-        is_plain = self._encoding.lower() in ("utf_8", "utf-8") and not self._source.is_packed
-        is_quoted = any('"' in line for line in self._lines[start:])
+        is_plain = self._encoding == "utf_8" and not self._source.is_packed
+        is_direct = is_plain and not any('"' in line for line in self._lines[start:])
         try:
-            if is_plain and not is_quoted:
-                with pa.OSFile(str(self._source.path)) as content:
-                    return Body(self._parse(content, start, width, types, decimal), {})
-            content = self._in_utf8()
-            cells = self._parse(pa.py_buffer(content), start, width, types, decimal, quoted=True)
-            _refuse_swallowed_lines(content, start, cells)
-            return Body(cells, {})
+            return Body(self._parse(start, width, types, decimal, is_direct=is_direct), {})
         except pa.ArrowInvalid:
-            return self._irregular_body(start, width, list(types))
-
-    def _irregular_body(self, start: int, width: int, wanted: list[int]) -> Body:
-        """Arrow sets the ragged rows aside. They are split here, and put back in their places."""
-        content, lines = self._in_utf8(), {}
-
-        def set_aside(line: Any) -> str:
-            lines[line.number - 1 - start] = line.text
-            return "skip"
-
-        types = dict.fromkeys(wanted, "string")
+            pa.default_memory_pool().release_unused()
+        # Arrow sets the ragged rows aside. They are split here, and put back in their places.
+        lines: dict[int, str] = {}
         try:
-            cells = self._parse(pa.py_buffer(content), start, width, types, ".", True, set_aside)
+            cells = self._parse(start, width, dict.fromkeys(types, "string"), ".", set_aside=lines)
         except pa.ArrowInvalid:
-            raise _open_quote(content, start) from None
-        _refuse_swallowed_lines(content, start + len(lines), cells)
+            raise self._open_quote(start) from None
         ragged = {row: self._split(line, start + row) for row, line in lines.items()}
-        for n, regular in cells.items():
-            is_ragged = np.zeros(len(regular) + len(ragged), bool)
-            is_ragged[list(ragged)] = True
-            places = np.argsort(np.argsort(is_ragged, kind="stable"), kind="stable")
+        is_ragged = np.zeros(len(cells[min(cells)]) + len(ragged), bool)
+        is_ragged[list(ragged)] = True
+        places = np.argsort(np.argsort(is_ragged, kind="stable"), kind="stable")
+        for n in cells:
             added = pa.array(["".join(row[n : n + 1]) for row in ragged.values()], "string")
-            column = pa.chunked_array([*regular.chunks, added]).take(places)
-            cells[n] = pc.utf8_trim(column, ' "')
+            cells[n] = pc.utf8_trim(pa.chunked_array([*cells[n].chunks, added]).take(places), ' "')
         return Body(cells, ragged)
 
     def _parse(
         self,
-        content: Any,
         start: int,
         width: int,
         types: dict[int, str],
         decimal: str,
-        quoted: bool = False,
-        on_ragged: Any = None,
+        *,
+        is_direct: bool = False,
+        set_aside: dict[int, str] | None = None,
     ) -> dict[int, pa.ChunkedArray]:
-        table = pyarrow.csv.read_csv(
-            content,
-            pyarrow.csv.ReadOptions(
-                skip_rows=start,
-                column_names=[str(n) for n in range(width)],
-                use_threads=on_ragged is None,  # only one thread knows a row's number
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.separator,
-                quote_char=quoted and '"',
-                ignore_empty_lines=False,
-                invalid_row_handler=on_ragged,
-            ),
-            pyarrow.csv.ConvertOptions(
-                include_columns=[str(n) for n in types],
-                column_types={str(n): kind for n, kind in types.items()},
-                null_values=MISSING,
-                decimal_point=decimal,
-            ),
-        )
+        """`is_direct` lets Arrow read the file itself, which must be UTF-8 with no quotes."""
+        ragged = {} if set_aside is None else set_aside
+
+        def on_ragged(line: Any) -> str:
+            ragged[line.number - 1 - start] = line.text
+            return "skip"
+
+        text = b"" if is_direct else self._in_utf8()
+        with pa.OSFile(str(self._source.path)) if is_direct else pa.BufferReader(text) as content:
+            table = pyarrow.csv.read_csv(
+                content,
+                pyarrow.csv.ReadOptions(
+                    skip_rows=start,
+                    column_names=[str(n) for n in range(width)],
+                    use_threads=set_aside is None,  # only one thread knows a row's number
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    quote_char=not is_direct and '"',
+                    ignore_empty_lines=False,
+                    invalid_row_handler=None if set_aside is None else on_ragged,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    include_columns=[str(n) for n in types],
+                    column_types={str(n): kind for n, kind in types.items()},
+                    null_values=MISSING,
+                    decimal_point=decimal,
+                ),
+            )
+        if text and start + len(table) + len(ragged) != text.count(b"\n", 0, -1) + 1:
+            raise self._open_quote(start)
         return dict(zip(types, table.columns, strict=True))
+
+    def _open_quote(self, start: int) -> InputError:
+        """A quote that is left open takes the lines after it into its cell."""
+        with self._open() as text:
+            for row, line in islice(enumerate(text), start, None):
+                if line.count('"') % 2:
+                    return RowError("a quote is never closed; remove it", row)
+        return InputError("the rows do not split into columns; save the prices as CSV")
 
     def _split(self, line: str, row: int) -> Row:
         if "\0" in line:
@@ -161,19 +164,3 @@ def _likely_encoding(start: bytes) -> str:
     if not matches:
         raise InputError(_NOT_TEXT)
     return min(matches, key=lambda m: (m.chaos, _ENCODINGS.index(m.encoding))).encoding
-
-
-def _refuse_swallowed_lines(
-    content: bytearray, others: int, cells: dict[int, pa.ChunkedArray]
-) -> None:
-    """A quote that is left open takes the lines after it into its cell."""
-    lines = content.count(b"\n") + (not content.endswith(b"\n"))
-    if others + len(next(iter(cells.values()))) != lines:
-        raise _open_quote(content, 0)
-
-
-def _open_quote(content: bytearray, start: int) -> InputError:
-    for row, line in islice(enumerate(io.BytesIO(content)), start, None):
-        if line.count(b'"') % 2:
-            return RowError("a quote is never closed; remove it", row)
-    return InputError("the rows do not split into columns; save the prices as CSV")

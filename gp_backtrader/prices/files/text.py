@@ -24,11 +24,10 @@ def text_bars(
     """The table's bars. The options are those of `read_prices`."""
     layout = find_layout(table, column, symbol)
     width = len(layout.headings)
+    unheaded = range(len(layout.header) or width, width)  # these must prove to be blank
     types = dict.fromkeys([*layout.times.all, *layout.symbol], "string")
-    types |= dict.fromkeys(range(len(layout.header) or width, width), "string")
-    types = dict.fromkeys([*layout.values.all, *layout.times.units], "float64") | {
-        n: kind for n, kind in types.items() if n not in layout.times.units
-    }
+    types |= dict.fromkeys([*layout.values.all, *layout.times.units], "float64")
+    types |= dict.fromkeys(unheaded, "string")
     body = table.body(layout.start, width, types, layout.decimal)
     try:
         raw = _bars(layout, body, dayfirst)
@@ -42,6 +41,7 @@ def text_bars(
 def _bars(layout: Layout, body: Body, dayfirst: bool | None) -> RawBars:
     values, cells = layout.values, body.cells
     written = read_times(layout.times, cells, dayfirst)
+    pa.default_memory_pool().release_unused()
     is_bar = ~np.isnat(written.times)
     numbers, is_junk = {}, {}
     for n in values.all:
