@@ -1,6 +1,5 @@
 """A DataFrame's rows as raw bars."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,8 @@ from .frame import COLUMNS
 from .row_error import RowError, quoted
 from .spacing import MINUTE
 
+Columns = list["pd.Series[Any]"]
+
 _SAMPLE_ROWS = 300
 
 
@@ -35,32 +36,25 @@ def frame_bars(
     """The frame's bars, with its further columns. The options are those of `read_prices`."""
     if frame.empty:
         raise InputError("the prices are empty; give at least one bar")
-    was_cleaned = "notes" in frame.attrs
     index = frame.index.to_timestamp() if isinstance(frame.index, pd.PeriodIndex) else frame.index
     headings = _headings(frame)
-    frame = pd.DataFrame(frame)  # sheds the attrs, which pandas would copy with every column
-    cells = [cells for _, cells in frame.items()]
+    # A new frame sheds the attrs, which pandas would copy with every column.
+    cells = [cells for _, cells in pd.DataFrame(frame).items()]
     if isinstance(index, pd.DatetimeIndex) and not _has_clock_apart(index, headings):
         written, of_time = _own_times(index), list[int]()
     else:
         written, of_time = _times_in_columns(index, cells, headings, dayfirst)
     rest = {n: heading for n, heading in enumerate(headings) if n not in of_time}
-    values = with_extras(_price_columns(rest, cells, column, symbol), rest)
-
-    @cache
-    def numbers(n: int) -> Floats:
-        return _numbers(cells, n, values)
-
-    columns, notes = bar_columns(
-        values, numbers, in_points=_is_in_points(values, cells, rest, was_cleaned)
-    )
-    close = rest[values.prices[3]]
-    is_flat = frame.columns.nlevels == 1
+    values = _value_columns(rest, cells, column, symbol)
+    numbers = {n: _numbers(cells, n, values) for n in values.all}
+    is_whole = all(is_integer_dtype(cells[n]) for n in values.spread)
+    in_points = is_whole or (False if "notes" in frame.attrs else None)  # not converted twice
+    columns, notes = bar_columns(values, numbers.__getitem__, in_points=in_points)
+    close, is_flat = rest[values.prices[3]], frame.columns.nlevels == 1
     for n, heading in (rest if is_flat else of_same_market(rest, close)).items():
         if _is_further(n, heading, values):
             columns.setdefault(frame.columns[n] if is_flat else heading.names[0], cells[n].array)
-    symbols = [cells[n].reset_index(drop=True) for n in rest if rest[n].role == "symbol"]
-    pair = (pair_of_rows(symbols[0]) if symbols else None) or close.pair
+    pair = _pair_in_rows(rest, cells) or close.pair
     bars = Bars(written.times, columns)
     return _with_times(RawBars(bars, written.offsets, pair, written.notes + notes))
 
@@ -83,7 +77,7 @@ def _own_times(index: pd.DatetimeIndex) -> WrittenTimes:
 
 
 def _times_in_columns(
-    index: pd.Index, cells: list["pd.Series[Any]"], headings: list[Heading], dayfirst: bool | None
+    index: pd.Index, cells: Columns, headings: list[Heading], dayfirst: bool | None
 ) -> tuple[WrittenTimes, list[int]]:
     """The times, and the columns that they came from. The index's levels count as columns."""
     is_row_number = is_integer_dtype(index) and index.max() <= MAX_BARS
@@ -115,40 +109,36 @@ def _with_times(raw: RawBars) -> RawBars:
     return raw._replace(bars=raw.bars.take(has_time), offsets=offsets)
 
 
-def _price_columns(
-    headings: dict[int, Heading],
-    cells: list["pd.Series[Any]"],
-    column: str | None,
-    symbol: str | None,
-) -> list[int]:
+def _value_columns(
+    headings: dict[int, Heading], cells: Columns, column: str | None, symbol: str | None
+) -> ValueColumns:
     plain = [[n for n, h in headings.items() if h.names == (name,)] for name in COLUMNS]
     if column is None and all(len(found) == 1 for found in plain):
-        return [found[0] for found in plain]
+        # Beside our own four names, the likes of `vol` are the user's figures, and no volume.
+        known = {n: h for n, h in headings.items() if h.role != "volume" or _is_plain_volume(h)}
+        return with_extras([found[0] for found in plain], known)
     samples = [_sample(column) for column in cells]
     numeric = {n: heading for n, heading in headings.items() if mostly(is_number, samples[n])}
-    return by_name(numeric, samples, column, symbol)
+    return with_extras(by_name(numeric, samples, column, symbol), headings)
 
 
-def _is_in_points(
-    values: ValueColumns,
-    cells: list["pd.Series[Any]"],
-    headings: dict[int, Heading],
-    was_cleaned: bool,
-) -> bool | None:
-    if len(values.spread) != 1:
-        return False
-    if is_integer_dtype(cells[values.spread[0]]):
-        return True
-    return not was_cleaned and (any(h.is_tick_volume for h in headings.values()) or None)
+def _is_plain_volume(heading: Heading) -> bool:
+    return heading.qualifier in ("", "tick", "real") and heading.names[0] not in ("v", "vol")
 
 
 def _is_further(n: int, heading: Heading, values: ValueColumns) -> bool:
-    is_plain_volume = heading.role == "volume" and heading.qualifier in ("", "tick", "real")
-    is_spread = [n] == values.spread
-    return not (n in values.prices or is_spread or (is_plain_volume and n in values.volumes))
+    is_volume = n in values.volumes and _is_plain_volume(heading)
+    return not (n in values.prices or is_volume or [n] == values.spread)
 
 
-def _numbers(cells: list["pd.Series[Any]"], n: int, values: ValueColumns) -> Floats:
+def _pair_in_rows(headings: dict[int, Heading], cells: Columns) -> str | None:
+    for n, heading in headings.items():
+        if heading.role == "symbol" and not (heading.qualifier and is_numeric_dtype(cells[n])):
+            return pair_of_rows(cells[n].reset_index(drop=True))
+    return None
+
+
+def _numbers(cells: Columns, n: int, values: ValueColumns) -> Floats:
     if is_numeric_dtype(cells[n]) and not is_bool_dtype(cells[n]):
         return cells[n].to_numpy(float, na_value=np.nan)
     texts = _texts(cells[n])

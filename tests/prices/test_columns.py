@@ -17,6 +17,7 @@ WIDE = as_text(DAILY[::-1], "Date,USD,JPY,CYP,GBP,", "{t:%F},{o},{c},N/A,{l},")
     [
         ("CloseDate,ClosePrice,Ret,VarL1", "{t:%F},{c},0.{n},0.0{n}"),
         ("Date,Settle,Open Interest", "{t:%F},{c},1{n}"),
+        ("Date,Bid,Ask,High,Low,Open", "{t:%F},{c},{h},{h},{l},{o}"),
         ("Data,Kurs średni,Zmiana", "{t:%d/%m/%Y},{c},0.{n}"),
         ("Pvm,Kurssi,Muutos", "{t:%F},{c},-0.{n}"),
         ("Dates,GBPJPYV1M,GBPJPYPX_LAST,GBPJPYPX_BID,GBPJPYPX_ASK", "{t:%F},7.{n},{c},{l},{h}"),
@@ -111,6 +112,11 @@ def test_two_columns_of_dates_must_agree(read, bars, good, bad):
     text = as_text(bars, "unix,date,open,high,low,close", "{unix},{t}," + BAR)
     with pytest.raises(InputError, match=f"line 4: the times .* and '{bad}.* disagree"):
         read(text.replace(good, bad))
+
+
+def test_the_other_column_of_dates_needs_no_dayfirst(read):
+    text = as_text(DAILY[:5], "unix,date,open,high,low,close", "{unix},{t:%m/%d/%Y}," + BAR)
+    assert_same_bars(read(text), DAILY[:5])
 
 
 def test_a_column_of_local_times_is_no_disagreement(read):

@@ -80,6 +80,11 @@ def test_further_columns_follow_their_rows():
     assert prices.iloc[0, 4:6].tolist() == [7, 0.02]
 
 
+def test_a_users_own_figures_are_not_taken_for_known_columns():
+    frame = CLOSES.assign(vol=CLOSES["close"].rolling(9).std(), pair_score=range(60), hour=3)
+    pd.testing.assert_frame_equal(as_prices(frame), frame)
+
+
 def test_metatraders_own_rates_come_out_as_their_file_does(read):
     rates = HOURLY.reset_index().assign(tick_volume=9, spread=range(90), real_volume=0)
     rates["time"] = rates["time"].astype("int64") // 10**6

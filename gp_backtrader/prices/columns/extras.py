@@ -23,6 +23,7 @@ class ValueColumns(NamedTuple):
     prices: list[int]  # open, high, low and close: one column four times if close-only
     volumes: list[int]  # the first that is not all zeros is taken
     spread: list[int]  # none, the spread's own, or the bid's close and the ask's
+    has_tick_volume: bool = False  # the mark of MetaTrader, whose spread is in points
 
     @property
     def all(self) -> list[int]:
@@ -33,23 +34,18 @@ def with_extras(prices: list[int], headings: dict[int, Heading]) -> ValueColumns
     """The price columns, with those of the same market's volume and spread."""
     close = headings[prices[3]]
     own = of_same_market(headings, close)
-    volumes = [
-        n
-        for n, heading in own.items()
-        if heading.role == "volume" and n not in prices and not re.search(r"\d", heading.names[0])
-    ]
-    volumes.sort(key=lambda n: (own[n].names[0] != "volume", own[n].qualifier not in ("", "tick")))
-    spread = [
-        n for n, h in own.items() if (h.role, h.qualifier) == ("spread", "") and n not in prices
-    ]
+    names = {n: own[n].names[0].lower() for n in own if n not in prices}
+    volumes = [n for n in names if own[n].role == "volume" and not re.search(r"\d", names[n])]
+    volumes.sort(key=lambda n: (names[n] != "volume", own[n].qualifier not in ("", "tick")))
+    spread = [n for n in names if own[n].role == "spread" and not own[n].qualifier][:1]
     quotes = {
         heading.side: n
         for n, heading in own.items()
         if heading.role in ("close", "last") and heading.qualifier in (close.qualifier, "px")
     }
     if not spread and {"bid", "ask"} <= quotes.keys():
-        return ValueColumns(prices, volumes, [quotes["bid"], quotes["ask"]])
-    return ValueColumns(prices, volumes, spread[:1])
+        spread = [quotes["bid"], quotes["ask"]]
+    return ValueColumns(prices, volumes, spread, any("tick" in names[n] for n in volumes))
 
 
 def of_same_market(headings: dict[int, Heading], close: Heading) -> dict[int, Heading]:
@@ -71,7 +67,7 @@ def bar_columns(
     Args:
         columns: Where the values are.
         numbers: Gives a column's numbers.
-        in_points: Whether a column of spreads is in MetaTrader's points; None to go by its size.
+        in_points: Whether a column of spreads is in MetaTrader's points; None if not known.
     """
     found: dict[Hashable, Any] = dict(zip(COLUMNS, map(numbers, columns.prices), strict=True))
     if volumes := [_known(numbers(n)) for n in columns.volumes]:
@@ -84,7 +80,8 @@ def bar_columns(
     elif columns.spread:
         spread = found["spread"] = _known(numbers(columns.spread[0]))
         if in_points is not False:
-            found["spread"], notes = _in_price_units(spread, found["close"], bool(in_points))
+            in_points = in_points or columns.has_tick_volume
+            found["spread"], notes = _in_price_units(spread, found["close"], in_points)
             return found, notes
     return found, ()
 

@@ -14,10 +14,10 @@ _WORDS = {
         variacao 前日 変化率 涨跌幅""",
     "time": """date dates time datetime timestamp t unix epoch dtyyyymmdd data datum fecha tarih
         tanggal ngày zeit uhrzeit hora heure ora tijd czas дата время 日付 日付け 日時 時刻 時間
-        年月日 日期 时间 날짜""",
+        年月日 取引日 日期 时间 날짜""",
     "spread": "spread スプレッド",
-    "volume": """volume vol v tickvol tickvolume size qty volumen volumi wolumen umsatz hac
-        объём объем 出来高 売買高 交易量 成交量 거래량""",
+    "volume": """volume vol v tickvol tickvolume volumen volumi wolumen umsatz hac
+        объём объем 出来高 売買高 交易量 取引数量 成交量 거래량""",
     "symbol": "symbol ticker pair instrument 通貨ペア 銘柄",
     "open": """open opening o abertura apertura ouv ouverture eröffnung eröffn eröffnungskurs
         erster otwarcie acilis pembukaan öppen öppning mở откр открытие 始値 开盘 开盘价 開市
@@ -29,7 +29,7 @@ _WORDS = {
     "close": """close closing c fechamento cierre clôture fermeture chiusura schluss schlusskurs
         slot zamknięcie kapanis закр закрытие 終値 收盘 收盘价 收市 종가""",
     "last": """last price último dernier zuletzt letzter kurs laatste ostatnio şimdi terakhir
-        senaste settle fiyat lần cuối цена""",
+        senaste settle fiyat lần cuối цена 当日清算価格""",
 }
 # These count only as a whole heading: "Day" is a part of a date, and "Day high" is not.
 _DATE_PARTS = {
@@ -56,11 +56,6 @@ class Heading(NamedTuple):
     @property
     def pair(self) -> str | None:
         return pair_in(" ; ".join(self.names))
-
-    @property
-    def is_tick_volume(self) -> bool:
-        """The mark of MetaTrader's columns."""
-        return self.role == "volume" and "tick" in self.names[0].lower()
 
 
 def unaccented(text: str) -> str:

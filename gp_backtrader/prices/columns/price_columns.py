@@ -62,7 +62,7 @@ def by_name(
     if len(rivals) > 1 or any(len(claims) > 1 for claims in sets[best]):
         raise InputError(
             f"several columns could be the price ({_listed(offered)}); "
-            "name one with column= (--column), or head them Open, High, Low and Close"
+            "name one with column= (--column), drop the rest, or head them Open, High, Low, Close"
         )
     return [claims[0] for claims in sets[best]]
 
@@ -121,9 +121,10 @@ def _whole_sets(headings: Headings) -> dict[_SetName, list[list[int]]]:
     for n, heading in headings.items():
         qualifier = heading.qualifier if heading.role else f"column {n}"
         claims[_SetName(qualifier, heading.pair, heading.side)][heading.role or "last"].append(n)
+    bids = claims.get(_SetName("", None, "bid"), {}).get("last", [])  # Reuters' name for the close
     sets = {}
     for key, found in claims.items():
-        close = found["close"] or found["last"]
+        close = found["close"] or found["last"] or (bids if has_ranges else [])
         sets[key] = [found[name] if has_ranges else close for name in COLUMNS[:3]] + [close]
     return {key: found for key, found in sets.items() if all(found)}
 

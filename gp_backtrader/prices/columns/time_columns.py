@@ -3,6 +3,7 @@
 import re
 import statistics
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -76,11 +77,17 @@ def read_times(columns: TimeColumns, cells: Cells, dayfirst: bool | None) -> Wri
     """Each row's time. A row whose two columns of dates disagree is refused."""
     written = _read(time_cells(columns, cells), columns.units.get(columns.date[0]), dayfirst)
     for n in columns.witness:
-        other = _read(cells[n], columns.units.get(n), dayfirst)
-        if len(rows := _disagreeing_rows(written, other)):
-            one, another = (quoted(cells[column][rows[0]]) for column in (columns.date[0], n))
-            message = f"the times {one} and {another} disagree; mend them, or keep one column"
-            raise RowError(message, rows[0])
+        misfits = []
+        for is_day_first in (True, False):  # it may bear the times out in either order
+            with suppress(RowError):
+                other = _read(cells[n], columns.units.get(n), is_day_first)
+                misfits.append(_first_disagreement(written, other))
+            if None in misfits:
+                break
+        if misfits and None not in misfits:
+            row = max(row or 0 for row in misfits)
+            one, another = (quoted(cells[column][row]) for column in (columns.date[0], n))
+            raise RowError(f"the times {one} and {another} disagree; mend or drop a column", row)
     return written
 
 
@@ -113,11 +120,11 @@ def _read(cells: pa.ChunkedArray, unit: float | None, dayfirst: bool | None) -> 
     return read_counts(read_numbers(cells, ".")[0], unit)
 
 
-def _disagreeing_rows(one: WrittenTimes, other: WrittenTimes) -> list[int]:
+def _first_disagreement(one: WrittenTimes, other: WrittenTimes) -> int | None:
     """The two may be in different time zones, or one may lack the time of day."""
     rows = np.flatnonzero(~np.isnat(one.times) & ~np.isnat(other.times))
     if not len(rows):
-        return []
+        return None
     pair = one.times[rows], other.times[rows]
     gaps = pair[0] - pair[1]
     usual = np.sort(gaps)[len(gaps) // 2]
@@ -125,7 +132,7 @@ def _disagreeing_rows(one: WrittenTimes, other: WrittenTimes) -> list[int]:
     is_summer_time = (slips == HOUR) & (np.count_nonzero(slips == HOUR) >= 24)
     is_at_midnight = np.logical_or(*(times == floored(times, DAY) for times in pair))
     is_far = np.where(is_at_midnight, slips >= DAY, (slips >= MINUTE) & ~is_summer_time)
-    return [int(row) for row in rows[is_far][:1]]
+    return int(rows[is_far.argmax()]) if is_far.any() else None
 
 
 def _date_columns(headings: list[Heading], samples: Samples) -> list[int]:

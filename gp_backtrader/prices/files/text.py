@@ -55,7 +55,8 @@ def _bars(layout: Layout, body: Body, dayfirst: bool | None) -> RawBars:
 
     rows = slice(None) if is_bar.all() else is_bar
     numbers = {n: column[rows] for n, column in numbers.items()}
-    columns, on_spread = bar_columns(values, numbers.__getitem__, in_points=_is_in_points(layout))
+    is_whole = all(cell.isdigit() for n in values.spread for cell in layout.samples[n])
+    columns, on_spread = bar_columns(values, numbers.__getitem__, in_points=is_whole or None)
     pairs = [pair_of_rows(pd.Series(cells[n].to_pandas())[rows]) for n in layout.symbol]
     return RawBars(
         Bars(written.times[rows], columns),
@@ -77,9 +78,3 @@ def _text_lines(
             is_heading = pc.is_in(body.cells[n], pa.array(layout.headings[n].names))
             has_junk |= is_junk[n] & ~is_heading.to_numpy()
     return count_text_lines(time_cells(layout.times, body.cells), is_bar, has_price, has_junk)
-
-
-def _is_in_points(layout: Layout) -> bool | None:
-    spreads = [cell for n in layout.values.spread for cell in layout.samples[n]]
-    is_metatraders = any(heading.is_tick_volume for heading in layout.headings)
-    return is_metatraders or all(cell.isdigit() for cell in spreads) or None
