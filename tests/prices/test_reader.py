@@ -20,6 +20,7 @@ DAILY_LAYOUTS = {
     "no header or time": ("", "{t:%Y.%m.%d}," + BAR + ",12,0"),
     "no header, symbol first": ("", "GBPJPY,{t:%Y%m%d}," + BAR),
     "spaces": ("Date Open High Low Close", "{t:%Y-%m-%d}  {o}  {h}  {l}  {c}"),
+    "aligned": ("      Date Open High Low Close", "  {t:%F} {o:9} {h:9} {l:9} {c:9}"),
     "bars": ("Date|Open|High|Low|Close", "{t:%Y-%m-%d}|{o}|{h}|{l}|{c}"),
     "row numbers": (",time,open,high,low,close", "{n},{t:%Y-%m-%d}," + BAR),
     "unnamed dates": (",1. open,2. high,3. low,4. close", "{t:%Y-%m-%d}," + BAR),

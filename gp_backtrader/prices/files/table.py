@@ -67,7 +67,8 @@ class Table:
     def body(self, start: int, width: int, types: dict[int, str], decimal: str) -> Body:
         """The rows from `start` on. If any is irregular, all the columns come as strings."""
         is_plain = self._encoding == "utf_8" and not self._source.is_packed
-        is_direct = is_plain and not any('"' in line for line in self._lines[start:])
+        is_quoted = any('"' in line for line in self._lines[start:])
+        is_direct = is_plain and not is_quoted and self.separator != " "
         try:
             return Body(self._parse(start, width, types, decimal, is_direct=is_direct), {})
         except pa.ArrowInvalid:
@@ -154,8 +155,16 @@ class Table:
         content = bytearray()
         with self._open() as text:
             for block in iter(partial(text.read, BLOCK), ""):
-                content += block.encode()
+                lines = block + text.readline(BLOCK)
+                content += (_unaligned(lines) if self.separator == " " else lines).encode()
         return content
+
+
+def _unaligned(lines: str) -> str:
+    """Without the runs of spaces that line columns up, in which Arrow would find empty cells."""
+    while "  " in lines:
+        lines = lines.replace("  ", " ")
+    return lines.replace("\n ", "\n").removeprefix(" ")
 
 
 def _likely_encoding(start: bytes) -> str:
