@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .errors import InputError
     from .model.forecast import Forecast, forecast
     from .model.skill import skill
+    from .plugin.broker.forex import ForexBroker
     from .plugin.comminfo import ForexCommInfo
     from .plugin.feed import PriceFeed
     from .plugin.indicators import GPBands, GPForecast
@@ -18,13 +19,14 @@ if TYPE_CHECKING:
     from .prices.frames import as_prices
     from .prices.reader import read_prices
     from .prices.yahoo import download_prices
-    from .research.verdict import Verdict
+    from .research.luck.verdict import Verdict
     from .results import Result, Sweep, WalkForward
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Forecast",
+    "ForexBroker",
     "ForexCommInfo",
     "GPBands",
     "GPForecast",
@@ -54,6 +56,7 @@ _HOMES = {
     ".errors": ("InputError",),
     ".model.forecast": ("Forecast", "forecast"),
     ".model.skill": ("skill",),
+    ".plugin.broker.forex": ("ForexBroker",),
     ".plugin.comminfo": ("ForexCommInfo",),
     ".plugin.feed": ("PriceFeed",),
     ".plugin.indicators": ("GPBands", "GPForecast"),
@@ -64,7 +67,7 @@ _HOMES = {
     ".prices.frames": ("as_prices",),
     ".prices.reader": ("read_prices",),
     ".prices.yahoo": ("download_prices",),
-    ".research.verdict": ("Verdict",),
+    ".research.luck.verdict": ("Verdict",),
     ".results": ("Result", "Sweep", "WalkForward"),
 }
 

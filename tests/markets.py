@@ -9,11 +9,15 @@ import pytest
 from hypothesis import strategies as st
 
 import gp_backtrader as gp
+from gp_backtrader.settings.account import AccountSettings
+from gp_backtrader.settings.base import choices
+from gp_backtrader.settings.strategy import StrategySettings
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the outside test data is absent")
 
+ENGINES = ["backtrader", "compiled"]
 YEAR_2023 = {"start": "2023-01-01", "end": "2023-12-31"}
 
 
@@ -26,7 +30,9 @@ def frame(rows, start="2021-01-04", freq="B", symbol="GBPJPY"):
     return prices
 
 
-def random_walk(seed, bars=200, shape="bars", volatility=0.006, freq="B"):
+def random_walk(
+    seed, bars=200, shape="bars", volatility=0.006, freq="B", symbol="GBPJPY", spreads=False
+):
     """Quotes near 150. `shape` is bars, closes, or mixed: stretches of each."""
     random = np.random.default_rng(seed)
     steps = random.normal(0, volatility / 2, (bars, 4)) * (random.random((bars, 1)) > 0.05)
@@ -34,61 +40,64 @@ def random_walk(seed, bars=200, shape="bars", volatility=0.006, freq="B"):
     rows = np.column_stack([path[:, 0], path.max(axis=1), path.min(axis=1), path[:, 3]])
     rangeless = {"bars": False, "closes": True, "mixed": np.arange(bars) // 25 % 2 == 0}[shape]
     rows = np.where(np.reshape(rangeless, (-1, 1)), path[:, 3:], rows)
-    return frame(map(tuple, rows), freq=freq)
+    prices = frame(map(tuple, rows), freq=freq, symbol=symbol)
+    return prices.assign(spread=random.integers(0, 60, bars) / 1000) if spreads else prices
 
 
+shapes = st.sampled_from(["bars", "closes", "mixed"])
 markets = st.builds(
     random_walk,
     seed=st.integers(0, 10**6),
     bars=st.integers(60, 140),
-    shape=st.sampled_from(["bars", "closes", "mixed"]),
+    shape=shapes,
     volatility=st.sampled_from([0.002, 0.006, 0.03]),
     freq=st.sampled_from(["B", "D", "4h"]),
+    spreads=st.booleans(),
 )
 
 
-def _some_of(**choices):
-    optional = {name: st.sampled_from(values) for name, values in choices.items()}
-    return st.fixed_dictionaries({}, optional=optional)
+def other_values(group, name):
+    """What the definition of a setting offers to try, beside its default."""
+    field = group.model_fields[name]
+    if field.annotation is bool:
+        return [not field.default]
+    return field.examples or [word for word in choices(field) if word != field.default]
 
 
-strategy_settings = _some_of(
-    kernel=["linear", "rbf", "ou", "linear+matern", "linear*rbf"],
-    past=[2, 7, 30],
-    horizon=[2, 9],
-    noise=[0.1, 1],
-    length_scale=[1.5, 12],
-    nu=[0.5, 2.5, 0.8],
-    constant=[0, 20],
-    learn=[False, False, True],
-    vote=["levels", "probability"],
-    open_threshold=[1, 25, 70],
-    close_threshold=[1, 25, 100],
-    stop=[5, 60, 20_000],
-    target=[5, 90, 20_000],
-    trail=[10, 70.55],
-    trail_sigmas=[0.3, 1.5],
-    loss_cut=[0, 1],
-    stop_out=[0, 95],
-    percent=[0.1, 60, 100],
-    lots=[0.333, 4],
-    decrease_factor=[0, 1.5, 6],
-    loss_window=[1, 4],
-    atr_period=[1, 5],
-    atr_rule=["changes", "always"],
-)
-account_settings = _some_of(
-    symbol=["USDJPY", "ACME"],
-    cash=[300, 2_000_000],
-    account_currency=["JPY", "USD", "CHF"],
-    leverage=[5, 500],
-    spread=[0, 25],
-    commission=[3.5, 9_000],
-    swap_long=[2.2, -9],
-    swap_short=[-3.1, 4],
-    lot_max=[0.2],
-)
+def _some_of(group):
+    """Drawn from the definitions, so that a new setting is tested without being named here."""
+    values = {name: st.sampled_from(other_values(group, name)) for name in group.model_fields}
+    return st.fixed_dictionaries({}, optional=values)
+
+
+def usable(settings):
+    """`risk` needs a stop."""
+    return {"stop": 60} | settings if settings.get("risk") else settings
+
+
+strategy_settings = _some_of(StrategySettings).map(usable)
+account_settings = _some_of(AccountSettings)
 any_settings = st.builds(lambda a, b: a | b, strategy_settings, account_settings)
+symbols = st.sampled_from(["GBPJPY", "GBPJPY", "USDJPY", "XAUJPY"])
+
+
+def on_own_calendar(prices, seed, missing, hours):
+    """Less some of its bars, and perhaps with later times."""
+    kept = np.random.default_rng(seed).random(len(prices)) >= missing
+    return prices[kept].shift(freq=f"{hours}h")
+
+
+@st.composite
+def portfolios(draw):
+    """Two to four yen pairs, whose bars only partly share their times."""
+    freq, prices = draw(st.sampled_from(["B", "4h"])), {}
+    for symbol in ["GBPJPY", "USDJPY", "EURJPY", "CHFJPY"][: draw(st.integers(2, 4))]:
+        seed, bars = draw(st.integers(0, 10**6)), draw(st.integers(100, 130))
+        shape, volatility = draw(shapes), draw(st.sampled_from([0.004, 0.03]))
+        walk = random_walk(seed, bars, shape, volatility, freq, symbol=symbol)
+        missing, hours = draw(st.sampled_from([0, 0.05, 0.25])), draw(st.sampled_from([0, 0, 0, 2]))
+        prices[symbol] = on_own_calendar(walk, seed, missing, hours if freq == "4h" else 0)
+    return prices
 
 
 def own_cerebro(*feeds, account=(), **modes):
@@ -119,3 +128,14 @@ def assert_same_ledger(found, expected):
     pd.testing.assert_series_equal(found.equity, expected.equity, rtol=1e-11)
     pd.testing.assert_frame_equal(found.trades, expected.trades, rtol=1e-9, atol=1e-7)
     assert_same_stats(found.stats, expected.stats)
+    ledgers = (getattr(run, "ledger", run) for run in (found, expected))
+    one, other = (list(_flat(ledger.last_closes)) for ledger in ledgers)
+    assert one == [pytest.approx(x, nan_ok=True) if isinstance(x, float) else x for x in other]
+
+
+def _flat(value):
+    if isinstance(value, tuple):
+        for part in value:
+            yield from _flat(part)
+    else:
+        yield value

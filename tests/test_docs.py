@@ -89,9 +89,9 @@ def test_examples(example, words, run):
     assert words in run(sys.executable, ROOT / "strategies" / f"{example}.py")
 
 
-def test_the_settings_page_is_current():
-    page = runpy.run_path(str(ROOT / "docs" / "write_settings.py"))["page"]()
-    assert (ROOT / "docs" / "settings.md").read_text(encoding="utf-8") == page
+def test_what_is_written_from_the_settings_is_current():
+    for path, text in runpy.run_path(str(ROOT / "docs" / "write_settings.py"))["files"]().items():
+        assert path.read_text(encoding="utf-8") == text
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -45,30 +45,14 @@ def test_bad_settings_name_the_cause(gbpjpy, settings, message):
     assert "\n" not in str(refusal.value)
 
 
-def with_cell(value, column="close"):
-    prices = random_walk(0, 60)
-    prices.loc["2021-01-06", column] = value
-    return prices
-
-
-@pytest.mark.parametrize(
-    ("prices", "message"),
-    [
-        (with_cell(np.nan), "2021-01-06 has a missing"),
-        (with_cell(0, "low"), "2021-01-06 has a price that is not positive"),
-        (with_cell(999), "outside its high and low"),
-        (random_walk(0, 60)[::-1], "unsorted"),
-        (random_walk(0, 60).iloc[[0, 1, 1, 2]], "repeated"),
-        (random_walk(0, 60)[["close"]], "one column each"),
-        (random_walk(0, 60).tz_localize("UTC"), "naive"),
-        (random_walk(0, 60).reset_index(), "DatetimeIndex"),
-        (random_walk(0, 60)[:0], "no bars"),
-        (frame([1.0] * 60, symbol=None), "give symbol="),
-    ],
-)
-def test_bad_prices_name_the_bar(prices, message):
-    with pytest.raises(ValueError, match=message):
-        gp.backtest(prices)
+def test_a_backtest_takes_a_frame_as_people_have_it():
+    prices = random_walk(0, 90)
+    expected, holed = gp.backtest(prices.drop(prices.index[50])).stats, prices.copy()
+    holed.iloc[50] = np.nan
+    result = gp.backtest(holed[::-1].rename(columns=str.title).reset_index(), "GBPJPY")
+    assert result.stats == expected and "dropped 1 bar" in repr(result)
+    with pytest.raises(gp.InputError, match="give symbol="):
+        gp.backtest(frame([1.0] * 60, symbol=None))
 
 
 @pytest.mark.parametrize(
@@ -117,8 +101,13 @@ def test_end_includes_all_of_what_it_names(end, last):
         ("USDJPY=X", "USD", 0.01, 100_000),
         ("JPY=X", "USD", 0.01, 100_000),
         ("EURGBP.r", "EUR", 0.0001, 100_000),
-        ("XAUUSD", None, 0.01, 1),
-        ("BTC-USD", None, 0.01, 1),
+        ("USDHUF", "USD", 0.01, 100_000),
+        ("USDKRW", "USD", 0.01, 100_000),
+        ("JPYUSD", "USD", 0.000001, 100_000),
+        ("USDMXN", "USD", 0.0001, 100_000),
+        ("XAUUSD", "USD", 0.01, 1),
+        ("BTCEUR", "EUR", 0.01, 1),
+        ("BTC-USD", "USD", 0.01, 1),
         ("ORCL", None, 0.01, 1),
     ],
 )
@@ -126,7 +115,7 @@ def test_the_accounts_defaults_follow_the_symbol(symbol, currency, pip, contract
     account = AccountSettings.for_symbol(symbol, {})
     assert (account.account_currency, account.pip) == (currency, pip)
     assert account.contract_size == contract_size
-    assert (as_pair(symbol) is None) == (currency is None)
+    assert (as_pair(symbol) is None) == (contract_size == 1)
 
 
 def test_a_conversion_rate_is_turned_the_right_way_up(gbpjpy):
@@ -144,7 +133,11 @@ def test_a_conversion_rate_is_turned_the_right_way_up(gbpjpy):
 
 def test_stops_on_tiny_prices_need_a_pip_to_match():
     with pytest.raises(ValueError, match="set pip to about"):
-        gp.backtest(random_walk(0) / 1e7, "COIN", trail_sigmas=1)
-    tiny = gp.backtest(random_walk(0) / 1e7, "COIN", trail_sigmas=0.3, pip=1e-9).trades["reason"]
+        gp.backtest(random_walk(0, symbol="COIN") / 1e7, trail_sigmas=1)
+    tiny = gp.backtest(random_walk(0, symbol="COIN") / 1e7, trail_sigmas=0.3, pip=1e-9).trades[
+        "reason"
+    ]
     assert "stop" in set(tiny)
-    assert tiny.equals(gp.backtest(random_walk(0), "COIN", trail_sigmas=0.3).trades["reason"])
+    assert tiny.equals(
+        gp.backtest(random_walk(0, symbol="COIN"), trail_sigmas=0.3).trades["reason"]
+    )

@@ -1,186 +1,206 @@
-"""What each command does."""
+"""What each command does. Each returns its exit status."""
 
-import itertools
-import os
-import shlex
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from datetime import datetime
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import click
 import pandas as pd
 
 from .. import api
+from ..engines.choice import choose_engine
 from ..errors import InputError
+from ..model.skill import skill
+from ..model.track_record import latest_forecast
 from ..prices.span import asked_span
-from ..report import folder as files
-from ..report import summary, terminal
-from ..report.manifest import as_json
-from ..research.grid import default_grid
-from ..research.outlook import outlook
-from ..research.run import label_of
-from ..research.study import Study
-from ..results import Result
+from ..report import json_output, terminal
+from ..report.console import line
+from ..report.contents import RunsReport, SweepReport, WalkReport
+from ..report.heat_map import chosen_axes
+from ..report.progress import progress_bar
+from ..report.saved.files import save
+from ..research.backtest import run_backtest
+from ..research.luck.verdict import Verdict
+from ..results import Result, Sweep, WalkForward
+from ..settings.account import SHARED_BY_SYMBOLS, AccountSettings
 from ..settings.idle import idle_settings
-from ..settings.research import SearchSettings, VerdictSettings, WalkSettings
+from ..settings.research import EngineSettings, SearchSettings, VerdictSettings, WalkSettings
 from ..settings.strategy import IndicatorSettings, StrategySettings
-from ..settings.suggest import unknown
-from .request import Request
+from ..study.checks import checked_study
+from ..study.grid import Grid, default_grid
+from ..study.study import Study
+from ..wording import label_of
+from . import output
+from .cluster import cluster
+from .request import Request, read_request
 
 MOST_SIDE_BY_SIDE = 12
 
+SearchReport = TypeVar("SearchReport", SweepReport, WalkReport)
+
 
 def run(flags: dict[str, Any]) -> int:
-    request = Request("run", flags)
-    grid, options = request.grid, request.options
-    if "kernel" not in grid and "kernel" not in request.fixed:
-        grid = {"kernel": ["linear", "matern"]} | grid
-    _require_writable(request)
-    shuffles = VerdictSettings.checked(VerdictSettings.among(options)).shuffles
-    seed = SearchSettings.checked(SearchSettings.among(options)).seed
-    study = Study.of(axes=grid, settings=request.fixed, **request.market())
-    if study.grid.size > MOST_SIDE_BY_SIDE:
-        raise InputError(
-            f"run compares up to {MOST_SIDE_BY_SIDE} combinations, not {study.grid.size:,}; "
-            "use optimize, or give fewer values (and one --kernel)"
-        )
-    rows = {label_of(study.grid.combination(row)): row for row in range(study.grid.size)}
-    runs = [Result(study.row(row), label) for label, row in rows.items()]
+    request = read_request("run", flags)
+    options = request.options
+    output.check_folder(request)
+    shuffles, seed = (
+        _shuffles(request),
+        SearchSettings.checked_value("seed", options.get("seed", 0)),
+    )
     judged = shuffles and (options.get("verdict") or "shuffles" in options)
-    verdicts = [run.verdict(shuffles, seed) for run in runs] if judged else []
-    years = not options.get("no_years")
+    studies, compared = _side_by_side(request)
+    first = next(iter(studies.values()))
+    if judged and request.has_hindsight(first):
+        raise InputError(
+            "these settings won a search of this market on these dates, so only optimize "
+            "--settings, with that search's run.json, can test them there; or give other dates"
+        )
+    name = EngineSettings.checked(EngineSettings.among(options)).engine
+    engine, results = choose_engine(first, first.bars, name), []
+    for label, study in studies.items():
+        with progress_bar("Bars", True) as advance:
+            results.append(Result(**vars(run_backtest(study, engine, label, advance))))
+    verdicts = [result.verdict(shuffles, seed) for result in results] if judged else []
 
-    _show(request, terminal.runs_view(runs, years, verdicts, bool(options.get("all_stats"))))
-    folder = files.save_runs(_folder(request), study, runs, years, verdicts)
-    _finish(request, folder, summary.runs_summary(runs, years, verdicts))
+    years = not options.get("no_years")
+    report = RunsReport(results, verdicts, years, compared, request.background(first))
+    output.show(request, terminal.runs_view(report, bool(options.get("all_stats"))))
+    folder = save(output.folder_for(request), report)
+    output.finish(request, folder, json_output.runs_summary(report))
     return 0
 
 
 def optimize(flags: dict[str, Any]) -> int:
-    request = Request("optimize", flags)
+    request = read_request("optimize", flags)
     options, grid = request.options, request.grid or default_grid(request.fixed)
-    _require_writable(request)
-    shuffles = VerdictSettings.checked(VerdictSettings.among(options)).shuffles
-    axes = _heat_map_axes(options.get("heatmap"), grid)
-    settings = request.fixed | SearchSettings.among(options)
-    market, verdict, cut_short = request.market(), None, False
-    with _cluster(options.get("scheduler")) as executor:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The table is partial")  # The notes say so.
-            sweep = api.optimize(grid=grid, executor=executor, **market, **settings)
-        folder = _folder(request)
-        files.save_table(folder, sweep)
-        _show(request, terminal.sweep_view(sweep))
-        if shuffles and not sweep.partial:
-            try:
-                verdict = sweep.verdict(shuffles, sweep.settings.seed, executor=executor)
-            except KeyboardInterrupt:
-                cut_short = True
-
-    _show(request, [terminal.verdict_view(verdict)])
-    files.save_sweep(folder, sweep, verdict, *axes)
-    rerun = f"gp-backtrader run --settings {shlex.quote(str(folder / 'run.json'))}"
-    _show(request, [terminal.line(""), terminal.line(f"To look into the winner: {rerun}")])
-    _finish(request, folder, summary.sweep_summary(sweep, verdict))
-    return int(cut_short or sweep.partial is not None)
+    output.check_folder(request)
+    shuffles, (x, y) = _shuffles(request), _heat_map_axes(options.get("heatmap"), grid)
+    settings: dict[str, Any] = (
+        request.fixed | SearchSettings.among(options) | {"forward": options.get("forward")}
+    )
+    with _searching(request) as executor:
+        sweep = api.optimize(grid=grid, executor=executor, **request.market, **settings)
+        report = SweepReport(sweep, None, x, y, request.background(sweep.study, shuffles))
+        output.show(request, terminal.sweep_view(report))
+        return _conclude(request, report, sweep, executor, json_output.sweep_summary)
 
 
 def walk_forward(flags: dict[str, Any]) -> int:
-    request = Request("walk-forward", flags)
+    request = read_request("walk-forward", flags)
     options, grid = request.options, request.grid or default_grid(request.fixed)
-    _require_writable(request)
+    output.check_folder(request)
+    shuffles = _shuffles(request)
     settings = request.fixed | SearchSettings.among(options) | WalkSettings.among(options)
-    market = request.market()
-    with _cluster(options.get("scheduler")) as executor:
-        walk = api.walk_forward(grid=grid, executor=executor, **market, **settings)
-    _show(request, terminal.walk_view(walk, bool(options.get("all_stats"))))
-    _finish(request, walk.save(_folder(request)), summary.walk_summary(walk))
-    return 0
+    with _searching(request) as executor:
+        walk = api.walk_forward(grid=grid, executor=executor, **request.market, **settings)
+        report = WalkReport(walk, None, request.background(walk.study, shuffles))
+        output.show(request, terminal.walk_view(report, bool(options.get("all_stats"))))
+        return _conclude(request, report, walk, executor, json_output.walk_summary)
 
 
 def forecast(flags: dict[str, Any]) -> int:
-    request = Request("forecast", flags)
-    if request.grid:
-        raise InputError(f"forecast takes one value of {next(iter(request.grid))}, not a list")
-    settings, market = IndicatorSettings.checked(request.fixed), request.market()
-    prices = market["prices"]
-    span = asked_span(pd.DatetimeIndex(prices.index), market["start"], market["end"])
-    values = {name: [value] for name, value in StrategySettings.checked(request.fixed)}
-    notes = [*request.notes, *idle_settings(request.fixed, values, graded_votes=True).values()]
-    findings = outlook(prices, span, settings), market["symbol"], prices.attrs, notes
-    if request.options.get("json"):
-        click.echo(as_json(summary.outlook_summary(*findings)), nl=False)
+    request = read_request("forecast", flags)
+    if len(request.market["prices"]) > 1:
+        raise InputError("forecast takes one market at a time; name it with --symbol")
+    [(symbol, prices)] = request.market["prices"].items()
+    fixed, grid = IndicatorSettings.among(request.fixed), IndicatorSettings.among(request.grid)
+    start, end, notes = request.market["start"], request.market["end"], request.notes
+    if grid:
+        table = skill(prices, grid, start=start, end=end, **fixed)
+        found, view = {"skill": table}, terminal.skill_view(symbol, prices, table, notes)
     else:
-        terminal.show(terminal.outlook_view(*findings))
+        values = {name: [value] for name, value in StrategySettings.checked(fixed)}
+        notes = [*notes, *idle_settings(fixed, values, graded_votes=True).values()]
+        span = asked_span(pd.DatetimeIndex(prices.index), start, end)
+        latest = latest_forecast(prices, span, IndicatorSettings.checked(fixed))
+        found, view = vars(latest), terminal.forecast_view(symbol, prices, latest, notes)
+    output.show(request, view)
+    output.show_json(request, json_output.forecast_summary(symbol, prices, found, notes))
     return 0
 
 
-def _show(request: Request, view: terminal.View) -> None:
-    if not request.options.get("json"):
-        terminal.show(view)
+def _side_by_side(request: Request) -> tuple[dict[str, Study], dict[str, list[Any]]]:
+    """A study for each combination, by its label, and the settings in which they differ."""
+    grid = request.grid
+    if "kernel" not in grid and "kernel" not in request.fixed:
+        grid = {"kernel": ["linear", "matern"]} | grid
+    if (size := Grid(grid).size) > MOST_SIDE_BY_SIDE:
+        raise InputError(
+            f"run compares up to {MOST_SIDE_BY_SIDE} combinations, not {size:,}; "
+            "use optimize, or give fewer values (and one --kernel)"
+        )
+    # Costs belong to a study's markets, so each of them needs a study of its own.
+    names = [name for name in AccountSettings.among(grid) if name not in SHARED_BY_SYMBOLS]
+    costs = Grid({n: [AccountSettings.checked_value(n, value) for value in grid[n]] for n in names})
+    axes = {name: values for name, values in grid.items() if name not in names}
+    each = [
+        (checked_study(axes=axes, settings=request.fixed | cost, **request.market), cost)
+        for cost in map(costs.combination, range(costs.size))
+    ]
+    swept = each[0][0].grid
+    studies = {
+        label_of(swept.combination(row) | cost): study.row(row)
+        for row in range(swept.size)
+        for study, cost in each
+    }
+    return studies, swept.axes | costs.axes
 
 
-def _finish(request: Request, folder: Path, findings: summary.Summary) -> None:
-    if request.options.get("json"):
-        notes = [*request.notes, *findings.get("notes", ())]
-        click.echo(as_json(findings | {"notes": notes, "folder": str(folder)}), nl=False)
-    else:
-        notes_view = [terminal.line(note, "yellow") for note in request.notes]
-        saved = terminal.line(f"Saved in {folder}; open report.html there.")
-        terminal.show([terminal.line(""), *notes_view, saved])
+def _conclude(
+    request: Request,
+    report: SearchReport,
+    found: Sweep | WalkForward,
+    executor: Executor | None,
+    summarise: Callable[[SearchReport], json_output.Summary],
+) -> int:
+    """Test a search or a walk for luck, and save it. Ctrl-C only leaves the verdict out."""
+    shuffles, seed = _shuffles(request), int(request.options.get("seed", 0))
+    cut_short = found.partial is not None
 
-
-def _heat_map_axes(text: str | None, grid: dict[str, Any]) -> list[str]:
-    names = [] if text is None else [name.strip().replace("-", "_") for name in text.split(",")]
-    if text is not None and (len(names) != 2 or names[0] == names[1]):
-        raise InputError("--heatmap takes two swept settings, like past,horizon")
-    for name in names:
-        if name not in grid:
-            raise unknown("swept setting", name, grid)
-    return names
-
-
-def _require_writable(request: Request) -> None:
-    """Before the work, so that none is lost."""
-    if request.options.get("out") == "":
-        raise InputError("--out needs a folder's name; write . for this one")
-    folder = Path(request.options.get("out", "gp-results")).absolute()
-    existing = next(path for path in (folder, *folder.parents) if path.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"cannot write in {existing}; choose another folder with --out")
-
-
-def _folder(request: Request) -> Path:
-    """The one that `--out` names, or else one that no other run has had."""
-    if "out" in request.options:
-        return Path(request.options["out"])
-    name = f"{request.command}-{datetime.now():%Y%m%d-%H%M%S}"
-    for attempt in itertools.count(1):
-        folder = Path("gp-results", name if attempt == 1 else f"{name}-{attempt}")
+    def judge() -> Verdict | None:
+        nonlocal report, cut_short
         try:
-            folder.mkdir(parents=True)
-            break
-        except FileExistsError:
-            continue
-    return folder
+            # Settings that an earlier search picked would pass that luck off as this one's skill.
+            if shuffles and not cut_short and not request.has_hindsight(report.study):
+                report = replace(report, verdict=found.verdict(shuffles, seed, executor=executor))
+        except KeyboardInterrupt:
+            cut_short = True
+        output.show(request, [terminal.verdict_view(report)])
+        return report.verdict
+
+    folder = save(output.folder_for(request), report, judge)
+    what = "the winner" if isinstance(found, Sweep) else "the next settings"
+    if isinstance(found, Sweep) or found.next_settings:
+        output.show(request, [line(""), line(f"To look into {what}: {_rerun(request, folder)}")])
+    output.finish(request, folder, summarise(report))
+    return int(cut_short)
+
+
+def _rerun(request: Request, folder: Path) -> str:
+    words = ["gp-backtrader", "run", "--settings", (folder / "run.json").as_posix()]
+    if signal := request.market["signal"]:
+        words += ["--signal", f"{signal.path.as_posix()}:{signal.__name__}"]
+    return " ".join(map(output.quoted, words))
 
 
 @contextmanager
-def _cluster(address: str | None) -> Iterator[Executor | None]:
-    if address is None:
-        yield None
-        return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('--scheduler needs Dask: in the project, pip install ".[dask]"') from None
-    try:
-        client = Client(address, timeout=10)
-    except OSError:
-        raise InputError(f"no Dask scheduler answers at {address}; check the address") from None
-    with client:
-        yield client.get_executor(pure=False)
+def _searching(request: Request) -> Iterator[Executor | None]:
+    with cluster(request.options.get("scheduler")) as executor, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The (table|walk) is partial")  # The notes say so.
+        yield executor
+
+
+def _shuffles(request: Request) -> int:
+    return VerdictSettings.checked(VerdictSettings.among(request.options)).shuffles
+
+
+def _heat_map_axes(text: str | None, grid: dict[str, Any]) -> tuple[str | None, str | None]:
+    if text is None:
+        return None, None
+    names = [name.strip().replace("-", "_") for name in text.split(",")]
+    if len(names) != 2:
+        raise InputError("--heatmap takes two swept settings, like past,horizon")
+    return chosen_axes(Grid(grid), *names)

@@ -10,10 +10,10 @@ import click
 from .. import __version__
 from ..errors import InputError
 from ..settings.account import AccountSettings
-from ..settings.research import SearchSettings, VerdictSettings, WalkSettings
+from ..settings.research import EngineSettings, SearchSettings, VerdictSettings, WalkSettings
 from ..settings.strategy import (
-    ExitSettings,
     ForecastSettings,
+    OrderSettings,
     SignalSettings,
     SizingSettings,
     VoteSettings,
@@ -23,28 +23,44 @@ from .flags import Flag, command, flags_for
 BAD_INPUT, INTERRUPTED = 2, 130
 
 _PRICES = [
-    Flag("Prices", "--data", metavar="bundled|yahoo|FILE", help="where they come from [bundled]"),
-    Flag("Prices", "--symbol", help="the market [GBPJPY, or the pair in a file's name]"),
+    Flag(
+        "Prices",
+        "--data",
+        multiple=True,
+        metavar="bundled|yahoo|FILE",
+        help="where they come from; repeat it for more files [bundled]",
+    ),
+    Flag("Prices", "--symbol", help="one or more, or all that are bundled [GBPJPY, or a file's]"),
     Flag("Prices", "--start", metavar="DATE", help="first day, year first"),
     Flag("Prices", "--end", metavar="DATE", help="last day, included"),
-    Flag("Prices", "--interval", help="Yahoo's bar, such as 1h or 1wk [1d]"),
-    Flag("Prices", "--refresh", is_flag=True, help="download again, ignoring the cache"),
-    Flag("Prices", "--dayfirst/--monthfirst", help="how a file writes 01/02/2023"),
-    Flag("Prices", "--repair/--no-repair", help="mend Yahoo's daily forex closes [repair]"),
+    Flag("Prices", "--timeframe", help="build longer bars, such as M5, H4, D1 or W1"),
+    Flag("Files and Yahoo", "--column", help="the price's heading, in a file with several"),
+    Flag("Files and Yahoo", "--dayfirst/--monthfirst", help="how a file writes 01/02/2023"),
+    Flag("Files and Yahoo", "--encoding", help="a file's, such as cp1251"),
+    Flag("Files and Yahoo", "--interval", help="Yahoo's bar, such as 1h or 1wk [1d]"),
+    Flag("Files and Yahoo", "--refresh", is_flag=True, help="download again, ignoring the cache"),
+    Flag(
+        "Files and Yahoo", "--repair/--no-repair", help="mend Yahoo's daily forex closes [repair]"
+    ),
 ]
 _TRADING = [
     *_PRICES,
-    *flags_for(ForecastSettings, SignalSettings, ExitSettings, SizingSettings, AccountSettings),
+    *flags_for(ForecastSettings, SignalSettings),
+    Flag("Signal", "--signal", metavar="FILE.py:NAME", help="a function of your own that votes"),
+    *flags_for(OrderSettings, SizingSettings, AccountSettings),
+    Flag("Account", "--swaps", metavar="FILE", help="dated swaps: date, long and short columns"),
     Flag("Account", "--conversion", metavar="FILE", help="prices of the quote currency in a third"),
 ]
 _SEARCH = [
     *flags_for(SearchSettings),
     Flag("Search", "--scheduler", metavar="ADDRESS", help="a Dask cluster to run on"),
+    *flags_for(VerdictSettings),
 ]
 _JSON = Flag("Output", "--json", is_flag=True, help="print only JSON")
 _ALL_STATS = Flag("Output", "--all-stats", is_flag=True, help="print every statistic")
+_SETTINGS = Flag("Output", "--settings", metavar="FILE", help="a run.json; other flags override it")
 _OUTPUT = [
-    Flag("Output", "--settings", metavar="FILE", help="repeat a run.json; other flags override it"),
+    _SETTINGS,
     Flag("Output", "--out", metavar="FOLDER", help="for the files [a new one in gp-results]"),
     _JSON,
 ]
@@ -64,6 +80,7 @@ def cli() -> None:
         *flags_for(VerdictSettings),
         Flag("Verdict", "--seed", metavar="N", help="seeds the shuffles [0]"),
         Flag("Verdict", "--no-years", is_flag=True, help="leave out the other calendar years"),
+        *flags_for(EngineSettings),
         *_OUTPUT,
         _ALL_STATS,
     ],
@@ -84,7 +101,7 @@ def run(**flags: Any) -> int:
     [
         *_TRADING,
         *_SEARCH,
-        *flags_for(VerdictSettings),
+        Flag("Search", "--forward", metavar="DATE", help="rank before it, and also run from it on"),
         Flag("Output", "--heatmap", metavar="X,Y", help="the two swept settings to map"),
         *_OUTPUT,
     ],
@@ -102,7 +119,7 @@ def optimize(**flags: Any) -> int:
 
 @command(cli, [*_TRADING, *_SEARCH, *flags_for(WalkSettings), *_OUTPUT, _ALL_STATS])
 def walk_forward(**flags: Any) -> int:
-    """Optimise on the past, trade what follows, and move on.
+    """Optimise on the past, trade what follows, and test the whole walk for luck.
 
     The grid is written as for optimize. With no dates, it walks through all the bars.
     """
@@ -111,9 +128,12 @@ def walk_forward(**flags: Any) -> int:
     return commands.walk_forward(flags)
 
 
-@command(cli, [*_PRICES, *flags_for(ForecastSettings, VoteSettings), _JSON])
+@command(cli, [*_PRICES, *flags_for(ForecastSettings, VoteSettings), _SETTINGS, _JSON])
 def forecast(**flags: Any) -> int:
-    """Forecast the next closes, with the record of such forecasts."""
+    """Forecast the next closes, with the record of such forecasts.
+
+    Lists (--kernel linear,matern) compare the settings as forecasters instead.
+    """
     from . import commands
 
     return commands.forecast(flags)
@@ -122,9 +142,8 @@ def forecast(**flags: Any) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     """The exit status. Bad input gets one line on standard error."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="replace"
-        )  # A file's name may not fit the console's code page.
+        # A file's name may not fit the console's code page.
+        sys.stdout.reconfigure(errors="replace")
     try:
         return int(cli.main(arguments, "gp-backtrader", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as request:

@@ -1,112 +1,216 @@
 """What a command line asks for: its flags, over the `run.json` that it may repeat."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import click
 import pandas as pd
 
 from ..errors import InputError
-from ..prices.bundled import bundled_prices
+from ..prices.span import bounds_of
+from ..report.contents import HINDSIGHT, Background, Pick
+from ..report.saved.run_file import RunFile, read_run_file
 from ..settings.account import AccountSettings
 from ..settings.strategy import StrategySettings, warm_up_bars
-from .flags import flag_name, parse_values
-from .stored import SOURCES, StoredRun
+from ..study.market import require_distinct
+from ..study.study import Study
+from ..symbols import plain_name
+from .flags import by_symbol, flag_name, parse_values
+from .sources import OPTIONS, Source, listed_symbols, load, matched_sources
+from .stored import SEARCHES, for_symbols, stored_flags, stored_sources
 
 _SETTINGS = StrategySettings.defaults() | AccountSettings.defaults()
+_SOURCE_FLAGS = {name for names in OPTIONS.values() for name in names}
 _ARTICLES_YEAR = {"start": "2023-01-01", "end": "2023-12-31"}
-_SOURCES_OF = {"interval": "yahoo", "refresh": "yahoo", "dayfirst": "file", "repair": "yahoo file"}
 
 
+@dataclass(frozen=True)
 class Request:
-    """`fixed` and `grid` hold the settings, and `options` the other flags that were given."""
+    """`fixed` and `grid` hold the settings, and `options` the other flags that were given.
 
-    def __init__(self, command: str, flags: dict[str, Any]) -> None:
-        self.command = command
-        self.notes: list[str] = []
-        given = {name: value for name, value in flags.items() if value is not None}
-        given |= {name: parse_values(name, given[name]) for name in given if name in _SETTINGS}
-        self._stored = StoredRun.read(Path(given["settings"])) if "settings" in given else None
-        if self._stored is not None:
-            given = self._stored.flags(command, given) | given
-        self.options = {name: value for name, value in given.items() if name not in _SETTINGS}
-        settings = {name: value for name, value in given.items() if name in _SETTINGS}
-        self.grid = {name: value for name, value in settings.items() if isinstance(value, list)}
-        self.fixed = {name: value for name, value in settings.items() if name not in self.grid}
+    `market` holds the other arguments of `backtest`, with the `prices` as a dict by symbol.
+    """
 
-    def market(self) -> dict[str, Any]:
-        """The `prices`, `symbol`, `start`, `end` and `conversion` to study."""
-        options = self.options
-        data = options.get("data", "bundled")
-        kind = data if data in SOURCES else "file"
-        for name, sources in _SOURCES_OF.items():
-            if name in options and kind not in sources:
-                self.notes.append(f"{flag_name(name)} has no effect on {kind} prices.")
-        dates = {name: options.get(name) for name in _ARTICLES_YEAR}
-        intraday = kind == "yahoo" and options.get("interval", "1d").endswith(("m", "h"))
-        takes_2023 = self.command in ("run", "optimize") and kind != "file" and not intraday
-        if takes_2023 and not any(dates.values()):
-            dates |= _ARTICLES_YEAR
+    command: str
+    options: dict[str, Any]
+    fixed: dict[str, Any]
+    grid: dict[str, list[Any]]
+    market: dict[str, Any]
+    stored: RunFile | None = None
+    notes: list[str] = field(default_factory=list)
+    inputs: list[Path] = field(default_factory=list)  # The files that it reads.
 
-        symbol = options.get("symbol", "" if kind == "file" else "GBPJPY")
-        if kind == "bundled":
-            prices = bundled_prices(symbol)
-        elif kind == "yahoo":
-            # All earlier days too, for the table of years; Yahoo keeps few shorter bars.
-            wanted = dates["start"] if intraday else None, dates["end"]
-            prices = self._download(symbol, *options.get("dates", wanted))
-        else:
-            prices = _read(data, **self._among("dayfirst", "repair"))
-        named, stored = prices.attrs.get("symbol"), self._stored and self._stored.symbol
-        symbol = (symbol or named or stored) if kind == "file" else named
+    @property
+    def picks(self) -> list[Pick]:
+        """The stored settings that a search once picked, unless this one sweeps them afresh."""
+        swept = set(self.grid) if self.command in SEARCHES else set()
+        return [
+            p for p in (self.stored.picks if self.stored else ()) if not swept >= set(p.settings)
+        ]
+
+    def has_hindsight(self, study: Study) -> bool:
+        """Whether the study trades a market on any of the dates that picked its settings."""
+        return any(
+            set(map(plain_name, pick.symbols)) & set(map(plain_name, study.symbols))
+            and study.times[0] <= bounds_of(pick.end, "end")[1]
+            and bounds_of(pick.start, "start")[0] <= study.times[-1]
+            for pick in self.picks
+        )
+
+    def background(self, study: Study, shuffles: int | None = None) -> Background:
+        notes = self.notes + [HINDSIGHT] * self.has_hindsight(study)
+        return Background(notes, self.picks, self.inputs, shuffles)
+
+
+def read_request(command: str, flags: Mapping[str, Any]) -> Request:
+    """Parse the flags, and load the files and prices that they name."""
+    given = _parsed({name: value for name, value in flags.items() if value not in (None, ())})
+    stored = read_run_file(Path(given["settings"])) if "settings" in given else None
+    inherited = stored_flags(stored, command, given) if stored else {}
+    sources, notes = _sources(command, given, stored)
+    options = inherited | given
+    dates = {name: options.get(name) for name in _ARTICLES_YEAR}
+    is_daily_service = all(s.kind != "file" and not s.is_intraday_yahoo for s in sources)
+    if command in ("run", "optimize") and is_daily_service and not any(dates.values()):
+        dates |= _ARTICLES_YEAR
+
+    prices = _prices(sources, list(dates.values()), _warm_up(options), stored)
+    options = {name: for_symbols(value, list(prices)) for name, value in inherited.items()} | given
+    inputs = [Path(file).expanduser() for s in sources if s.kind == "file" for file in s.data]
+    inputs += [Path(given["settings"])] if stored else []
+    inputs += [given["signal"].path] if "signal" in given else []
+    options |= _swaps(options, given, inputs)
+    market = {
+        "prices": prices,
+        "conversion": _conversion(options.get("conversion"), inputs),
+        **dates,
+    }
+    if stored is not None:
+        notes += _differences(stored, market)
+
+    names = {*_SETTINGS, *(given["signal"].parameters if "signal" in given else ())}
+    settings = {n: v for n, v in options.items() if n in names and (n in given or v is not None)}
+    grid = {name: value for name, value in settings.items() if isinstance(value, list)}
+    fixed = {name: value for name, value in settings.items() if name not in grid}
+    options = {name: value for name, value in options.items() if name not in names}
+    market["signal"] = given.get("signal")
+    return Request(command, options, fixed, grid, market, stored, notes, inputs)
+
+
+def _parsed(given: dict[str, Any]) -> dict[str, Any]:
+    if "signal" in given:
+        signal = given["signal"] = click.get_current_context().meta["signal"]
+        for name in signal.parameters.keys() & given.keys() - _SETTINGS.keys():
+            given[name] = signal.typed(name, parse_values(name, given[name]))
+    return given | {name: parse_values(name, given[name]) for name in given if name in _SETTINGS}
+
+
+def _sources(
+    command: str, given: dict[str, Any], stored: RunFile | None
+) -> tuple[list[Source], list[str]]:
+    """With a note for each flag that none of them reads."""
+    if stored is not None:
+        sources = stored_sources(stored, command, given)
+    else:
+        symbols = listed_symbols(given["symbol"]) if "symbol" in given else []
+        sources = matched_sources(given.get("data", ()), symbols)
+    chosen = {name: value for name, value in given.items() if name in _SOURCE_FLAGS}
+    kinds = dict.fromkeys(source.kind for source in sources)
+    notes = [
+        f"{flag_name(name)} has no effect on {' or '.join(kinds)} prices."
+        for name in chosen
+        if not any(name in OPTIONS[kind] for kind in kinds)
+    ]
+    return [source._replace(options={**source.options, **chosen}) for source in sources], notes
+
+
+def _prices(
+    sources: Sequence[Source], dates: list[str | None], warm_up: int, stored: RunFile | None
+) -> dict[str, pd.DataFrame]:
+    symbols, frames = [], []
+    for source in sources:
+        symbol, frame = load(source, dates, warm_up)
+        if not symbol and stored and len(sources) == len(stored.symbol) == 1:
+            symbol = stored.symbol[0]
         if not symbol:
             raise InputError(
-                f"which market is {Path(data).name}? Its name holds no currency pair, and the pip "
-                "and the account depend on it: give --symbol"
+                f"which market is {Path(source.data[0]).name}? Its name holds no currency pair, "
+                "and the pip and the account depend on it: give --symbol"
             )
-        conversion = _read(options["conversion"])["close"] if "conversion" in options else None
-        market = {"prices": prices, "symbol": symbol, "conversion": conversion, **dates}
-        if self._stored is not None:
-            self._compare_with_stored(self._stored, market)
-        return market
+        symbols.append(symbol)
+        frames.append(frame)
+    require_distinct(symbols)
+    return dict(zip(symbols, frames, strict=True))
 
-    def _among(self, *names: str) -> dict[str, Any]:
-        return {name: self.options[name] for name in names if name in self.options}
 
-    def _download(self, symbol: str, start: str | None, end: str | None) -> pd.DataFrame:
-        from ..prices.yahoo import download_prices
+def _warm_up(options: Mapping[str, Any]) -> int:
+    longest = {}
+    for name in ("past", "atr_period"):
+        value = options.get(name, _SETTINGS[name])
+        values = value if isinstance(value, list) else [value]
+        longest[name] = max(StrategySettings.checked_value(name, each) for each in values)
+    return warm_up_bars(**longest)
 
-        longest = {
-            name: max(
-                StrategySettings.checked_value(name, value)
-                for value in self.grid.get(name, [self.fixed.get(name, _SETTINGS[name])])
-            )
-            for name in ("past", "atr_period")
+
+def _files_by_symbol(name: str, text: str) -> str | dict[str, str]:
+    """One file for all the symbols, or `GBPJPY=one.csv,EURCHF=other.csv`."""
+    return by_symbol(name, text) if "=" in text and not Path(text).exists() else text
+
+
+def _swaps(
+    options: Mapping[str, Any], given: Mapping[str, Any], inputs: list[Path]
+) -> dict[str, Any]:
+    if "swaps" not in options:
+        return {}
+    if given.keys() & {"swap_long", "swap_short"}:
+        raise InputError("--swaps sets both swaps; leave out --swap-long and --swap-short")
+    from ..prices.swap_file import read_swaps
+
+    files = _files_by_symbol("swaps", options["swaps"])
+    if isinstance(files, str):
+        inputs.append(Path(files))
+        return {
+            str(side): pips for side, pips in read_swaps(files, options.get("dayfirst")).items()
         }
-        options = self._among("interval", "refresh", "repair")
-        return download_prices(symbol, start, end, warm_up=warm_up_bars(**longest), **options)
-
-    def _compare_with_stored(self, stored: StoredRun, market: dict[str, Any]) -> None:
-        prices = market["prices"]
-        pairs = {
-            "data": (stored.data, prices),
-            "conversion": (stored.conversion, market["conversion"]),
-        }
-        changed = [name for name, (then, now) in pairs.items() if then and then.differs_from(now)]
-        self.notes += [
-            f"The {name} differs from what the stored run used, so the results may too."
-            for name in changed
-        ]
-        if self.command == "run" and stored.grid and stored.overlaps(**market):
-            won = "settings won a sweep of this market on these dates"
-            if "verdict" in self.options or "shuffles" in self.options:
-                raise InputError(
-                    f"these {won}, so only optimize --settings can test them for luck there; "
-                    "or give other dates"
-                )
-            self.notes.append(f"These {won}, so hindsight flatters the result.")
+    inputs += map(Path, files.values())
+    tables = {symbol: read_swaps(file, options.get("dayfirst")) for symbol, file in files.items()}
+    return {
+        side: {s: table[side] for s, table in tables.items()}
+        for side in ("swap_long", "swap_short")
+    }
 
 
-def _read(path: str, **options: Any) -> pd.DataFrame:
-    from ..prices.reader import read_prices
+def _conversion(named: Any, inputs: list[Path]) -> Any:
+    """`named` is the flag's text, or each symbol's stored origin."""
 
-    return read_prices(path, **options)
+    def rates(origin: Any) -> "pd.Series[float]":
+        origin = origin if isinstance(origin, dict) else {"data": origin}
+        data = tuple(origin["data"]) if isinstance(origin["data"], list) else (origin["data"],)
+        source = Source(data, origin.get("symbol"), origin)
+        if source.kind != "file":
+            raise InputError("that run's conversion came from no file; give it with --conversion")
+        inputs.extend(map(Path, data))
+        return load(source, [None, None], 0)[1]["close"]
+
+    named = _files_by_symbol("conversion", named) if isinstance(named, str) else named
+    if isinstance(named, dict):
+        return {symbol: rates(origin) for symbol, origin in named.items()}
+    return None if named is None else rates(named)
+
+
+def _differences(stored: RunFile, market: Mapping[str, Any]) -> list[str]:
+    prices = {plain_name(symbol): frame for symbol, frame in market["prices"].items()}
+    rates, changed = market["conversion"], {}
+    for symbol, data, conversion in zip(stored.symbol, stored.data, stored.conversion, strict=True):
+        frame = prices.get(plain_name(symbol))
+        own_rates = rates.get(symbol) if isinstance(rates, dict) else rates
+        if frame is None or data.differs_from(frame):
+            changed["data"] = True
+        if conversion and (own_rates is None or conversion.differs_from(own_rates)):
+            changed["conversion"] = True
+    return [
+        f"The {name} differs from what the stored run used, so the results may too."
+        for name in changed
+    ]

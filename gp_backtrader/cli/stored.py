@@ -1,121 +1,111 @@
-"""Reading a `run.json` back, as the flags that would repeat its run."""
+"""A `run.json`, as the flags that would repeat its run."""
 
-import json
-from collections.abc import Container, Mapping
-from datetime import datetime
-from pathlib import Path
-from typing import Any, Self
-
-import pandas as pd
-from pydantic import BaseModel, ValidationError
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ..errors import InputError
-from ..prices.span import When, asked_span, period_of
-from ..report.manifest import FORMAT, fingerprint
-from ..settings.account import AccountSettings
+from ..prices.span import bounds_of
+from ..report.saved.run_file import SOURCES, RunFile, StoredData
+from ..settings.account import AccountSettings, each_symbols, is_by_symbol
 from ..settings.research import SearchSettings, VerdictSettings, WalkSettings
 from ..settings.strategy import StrategySettings
 from ..settings.suggest import unknown
-from ..symbols import as_pair
+from ..symbols import plain_name
+from .sources import Source, listed_symbols, matched_sources
 
-SOURCES = ("bundled", "yahoo")  # Any other --data is a file.
-
-
-class Origin(BaseModel):
-    """The flags that load some prices."""
-
-    data: str
-    interval: str | None = None
-    dayfirst: bool | None = None
-    repair: bool | None = None
-    dates: tuple[str | None, str | None] | None = None  # Those of a download, to find it cached.
+SEARCHES = ("optimize", "walk-forward")
+_TRADE_THE_STORED_DATES = ("run", *SEARCHES)  # Any other command is about the latest bar.
 
 
-class StoredData(BaseModel):
-    origin: Origin | None
-    first: datetime
-    last: datetime
-    fingerprint: str
+def stored_flags(stored: RunFile, command: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A search takes the stored search. Other commands take its winner, or a walk's next pick."""
+    settings = stored.settings | (stored.grid if command in SEARCHES else {})
+    search = stored.search if command in SEARCHES else {}
+    _refuse_python(stored, settings | search, given)
+    flags = _without_defaults(stored, settings, given.get("signal"))
+    for group in (SearchSettings, VerdictSettings, WalkSettings):
+        flags |= group.among(search)
+    if command == "optimize":
+        flags["forward"] = search.get("forward")
+    if command in _TRADE_THE_STORED_DATES:
+        flags |= _dates(stored, given)
+    if "conversion" not in given:
+        pairs = zip(stored.symbol, stored.conversion, strict=True)
+        flags["conversion"] = {s: _origin(data, "conversion") for s, data in pairs if data} or None
+    return {name: value for name, value in flags.items() if value is not None}
 
-    def differs_from(self, data: "pd.DataFrame | pd.Series[float]") -> bool:
-        """Within the times that the run used, so a file that has only grown does not differ."""
-        return (
-            fingerprint(data[(data.index >= self.first) & (data.index <= self.last)])
-            != self.fingerprint
-        )
+
+def stored_sources(stored: RunFile, command: str, given: Mapping[str, Any]) -> list[Source]:
+    """Where the prices come from, with `--data` and `--symbol` overriding the file."""
+    symbols = listed_symbols(given["symbol"]) if "symbol" in given else []
+    if data := given.get("data"):  # Another file's name speaks first.
+        return matched_sources(data, symbols or (stored.symbol if set(data) & {*SOURCES} else []))
+    own = {}
+    for symbol, described in zip(stored.symbol, stored.data, strict=True):
+        origin = _origin(described, "data")
+        if command not in _TRADE_THE_STORED_DATES or given.keys() & {"start", "end"}:
+            origin.pop("dates", None)  # Those of a download, by which it is found in the cache.
+        own[plain_name(symbol)] = Source(tuple(described.files or [origin["data"]]), symbol, origin)
+    sources, service = [], next((s for s in own.values() if s.kind != "file"), None)
+    for symbol in symbols or stored.symbol:
+        if not (source := own.get(plain_name(symbol), service)):
+            held = ", ".join(stored.symbol)
+            raise InputError(f"that run's file holds {held}; give --data with --symbol")
+        sources.append(source._replace(symbol=symbol))
+    return sources
 
 
-class StoredRun(BaseModel):
-    symbol: str
-    start: str
-    end: str
-    data: StoredData
-    conversion: StoredData | None
-    strategy: str | None
-    settings: dict[str, Any]
-    grid: dict[str, list[Any]] = {}
-    search: dict[str, Any] = {}
+def for_symbols(value: Any, symbols: Sequence[str]) -> Any:
+    """A stored dict by symbol, less the symbols that are no longer traded."""
+    if not is_by_symbol(value):
+        return value
+    names = set(map(plain_name, symbols))
+    return {symbol: item for symbol, item in value.items() if plain_name(symbol) in names} or None
 
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        try:
-            content = json.loads(path.read_bytes())
-            if content["format"] <= FORMAT:
-                return cls.model_validate(content)
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}") from None
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno}, is not JSON: {error.msg}") from None
-        except (ValidationError, KeyError, TypeError, UnicodeError):
-            raise InputError(f"{path} is no run.json; give the one in a run's folder") from None
-        raise InputError(f"{path} is from a newer gp-backtrader; upgrade to repeat it")
 
-    def flags(self, command: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        """`run` takes a sweep's winner, and the other commands its search."""
-        flags = {"symbol": self.symbol, "start": self.start, "end": self.end}
-        flags |= self._settings(self.settings | ({} if command == "run" else self.grid), given)
-        if command != "run":
-            for group in (SearchSettings, VerdictSettings, WalkSettings):
-                flags |= group.among(self.search)
-        if "data" not in given:
-            flags |= dict(_origin_of(self.data, "data"))
-        if given.get("data", "bundled") not in SOURCES:
-            del flags["symbol"]  # Another file's name speaks first.
-        other_market = not self._is_of(given.get("symbol", self.symbol))
-        if other_market and "data" not in given and flags["data"] not in SOURCES:
-            raise InputError(f"that run's file holds {self.symbol}; give --data with --symbol")
-        if "start" in given or "end" in given:
-            flags.pop("dates", None)
-        if self.conversion is not None and "conversion" not in given:
-            flags["conversion"] = _origin_of(self.conversion, "conversion").data
-        return {name: value for name, value in flags.items() if value is not None}
+def _dates(stored: RunFile, given: Mapping[str, Any]) -> dict[str, str]:
+    """A stored date is dropped if one that is given leaves it on the wrong side."""
+    dates = {"start": stored.start, "end": stored.end} | {
+        n: given[n] for n in ("start", "end") if n in given
+    }
+    if bounds_of(dates["start"], "start")[0] < bounds_of(dates["end"], "end")[1]:
+        return dates
+    return {name: date for name, date in dates.items() if name in given}
 
-    def overlaps(self, prices: pd.DataFrame, symbol: str, start: When, end: When, **_: Any) -> bool:
-        """Whether a run of these would trade the same market on any of the same dates."""
-        times = pd.DatetimeIndex(prices.index)
-        traded = times[slice(*asked_span(times, start, end))]
-        first, last = period_of(self.start, "start")[0], period_of(self.end, "end")[1]
-        return self._is_of(symbol) and traded[0] <= last and first <= traded[-1]
 
-    def _is_of(self, symbol: str) -> bool:
-        return (as_pair(symbol) or symbol) == (as_pair(self.symbol) or self.symbol)
+def _refuse_python(stored: RunFile, settings: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+    for name, value in settings.items():
+        values = value if isinstance(value, list) else [value]
+        if name not in given and any(isinstance(v, dict) and "python" in v for v in values):
+            raise InputError(f"that run's {name} was written in Python; repeat it there")
+    if stored.strategy is not None:
+        raise InputError("that run's strategy was written in Python; repeat it there")
+    if stored.signal is not None and "signal" not in given:  # A run.json never runs code by itself.
+        raise InputError(f"that run used a signal; give it with --signal FILE.py:{stored.signal}")
 
-    def _settings(self, settings: dict[str, Any], given: Container[str]) -> dict[str, Any]:
-        kernels = settings.get("kernel")
-        kernels = kernels if isinstance(kernels, list) else [kernels]
-        custom_kernel = "kernel" not in given and any(isinstance(k, dict) for k in kernels)
-        if self.strategy is not None or custom_kernel:
-            raise InputError(
-                "that run used a strategy or kernel written in Python; repeat it there"
+
+def _without_defaults(stored: RunFile, settings: Mapping[str, Any], signal: Any) -> dict[str, Any]:
+    """Defaults stay unsaid, so that another --symbol gets its own, and none is called idle."""
+    signals = signal.parameters if signal else {}
+    known = [*StrategySettings.model_fields, *AccountSettings.model_fields, *signals]
+    for name in settings.keys() - set(known):
+        raise unknown("setting", name, known)
+    accounts, defaults = AccountSettings.for_symbols(stored.symbol, {}), StrategySettings.defaults()
+    said = {}
+    for name, value in settings.items():
+        if name in AccountSettings.model_fields:
+            usual = [getattr(account, name) for account in accounts]
+            is_default = each_symbols(name, value, stored.symbol) == usual
+        else:
+            is_default = (
+                name in defaults and value == defaults[name] and name not in ("kernel", *signals)
             )
-        defaults = StrategySettings.defaults() | dict(AccountSettings.for_symbol(self.symbol, {}))
-        for name in settings.keys() - defaults.keys():
-            raise unknown("setting", name, defaults)
-        # Defaults stay unsaid, so that another --symbol gets its own, and none is called idle.
-        return {k: v for k, v in settings.items() if v != defaults[k] or k == "kernel"}
+        if not is_default:
+            said[name] = value
+    return said
 
 
-def _origin_of(data: StoredData, flag: str) -> Origin:
+def _origin(data: StoredData, flag: str) -> dict[str, Any]:
     if data.origin is None:
         raise InputError(f"that run's {flag} was made in Python; give it with --{flag}")
-    return data.origin
+    return {name: value for name, value in data.origin.items() if value is not None}

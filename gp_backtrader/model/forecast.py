@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
+from ..settings.keywords import ForecastKeywords
 from ..settings.limits import MAX_BARS
 from ..settings.strategy import ForecastSettings, VoteSettings
 from . import votes
@@ -226,7 +227,7 @@ def _length_scale(settings: ForecastSettings) -> float:
     return settings.length_scale or settings.horizon
 
 
-def forecast(values: ArrayLike, **settings: Any) -> Forecast:
+def forecast(values: ArrayLike, **settings: Unpack[ForecastKeywords]) -> Forecast:
     """Forecast the changes of a series at every bar.
 
     Args:

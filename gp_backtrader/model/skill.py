@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterable, Mapping
 from itertools import islice, product
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats
 from ..errors import InputError
-from ..prices.frame import checked_prices
+from ..prices.frames import as_prices
 from ..prices.span import Span, When, asked_span
 from ..settings.kernel_text import KERNEL_NAMES
+from ..settings.keywords import IndicatorKeywords
 from ..settings.strategy import IndicatorSettings
 from . import scores, votes
 from .forecast import BAND_SIGMAS, checked_series, forecaster_for
@@ -28,7 +29,7 @@ def skill(
     *,
     start: When = None,
     end: When = None,
-    **settings: Any,
+    **settings: Unpack[IndicatorKeywords],
 ) -> pd.DataFrame:
     """Score forecasts of the next bar against "no change" with the same window's deviation.
 
@@ -45,7 +46,7 @@ def skill(
     """
     if grid is None:
         grid = {} if "kernel" in settings else {"kernel": KERNEL_NAMES}
-    rows = _combinations(grid, settings)
+    rows = _combinations(grid, dict(settings))
     pasts = {row.past for row in rows}
     values, span = _values_and_span(prices, start, end, max(pasts))
     if len(rows) * span.bars > MAX_FORECASTS:
@@ -85,7 +86,7 @@ def _listed(name: str, values: Any) -> list[Any]:
 
 def _values_and_span(prices: Any, start: When, end: When, past: int) -> tuple[Floats, Span]:
     """The series, and the bars whose forecasts have a full window and a known outcome."""
-    series = checked_prices(prices)["close"] if isinstance(prices, pd.DataFrame) else prices
+    series = as_prices(prices)["close"] if isinstance(prices, pd.DataFrame) else prices
     values, times = checked_series(series, past), getattr(series, "index", None)
     if isinstance(times, pd.DatetimeIndex):
         if not times.is_monotonic_increasing:

@@ -1,30 +1,29 @@
-"""A forex account on the stock broker."""
+"""One symbol's contract and costs."""
 
-import math
-from datetime import datetime
-from typing import Any
+from typing import Any, Unpack
 
 import backtrader as bt
-import numpy as np
 
 from ..errors import InputError
-from ..prices.conversion import conversion_for
-from ..rules import account as money
-from ..rules.account import Account
-from ..rules.sizing import affordable
+from ..rules import money
 from ..settings.account import AccountSettings
-from ..symbols import as_pair
-from .fill import Fill, current_fill, left_after, valuing_one_position, waiting_market_orders
+from ..settings.keywords import CommInfoKeywords
+from ..terms import terms_for
 
 _ACCOUNT_PARAMS = [name for name in AccountSettings.model_fields if name != "cash"]
 
 
 class ForexCommInfo(bt.CommInfoBase):
-    """Margin, spread, commission, swap and currency conversion for one `symbol`.
+    """The margin, spread, commission, swap and currency conversion of one symbol.
 
-    Its params are the account's settings, where None is the symbol's default, and `conversion`.
-    Under it the broker's cash is the balance, its value is the equity, and sizes are in units
-    (100,000 to a lot). An order that the equity cannot margin ends with the status `Margin`.
+    Sizes are in units, of which a lot has 100,000. It needs a `ForexBroker`, which our other
+    classes put in place. To change what a fill costs, override `_getcommission`.
+
+    Args:
+        symbol: The market, such as "GBPJPY". The defaults follow from it.
+        conversion: A Series of what one unit of the quote currency is worth in a third
+            `account_currency`, in place of the bundled rates.
+        **params: The account's settings, except `cash`, which is the broker's.
     """
 
     params = (
@@ -35,133 +34,71 @@ class ForexCommInfo(bt.CommInfoBase):
         ("commtype", bt.CommInfoBase.COMM_FIXED),
     )
 
-    def __init__(self, **unknown: Any) -> None:
+    # backtrader tells a scheme neither the date nor the order, so the broker points it to the
+    # Instrument that it is being asked about.
+    instrument: Any = None
+
+    def __init__(self, **params: Unpack[CommInfoKeywords]) -> None:
         super().__init__()
         if not isinstance(self.p.symbol, str):
             raise InputError('ForexCommInfo needs a symbol, such as symbol="GBPJPY"')
-        if "cash" in unknown:
+        if "cash" in params:
             raise InputError("cash is the broker's: set it with cerebro.broker.setcash()")
-        given = {name: getattr(self.p, name) for name in _ACCOUNT_PARAMS}
-        self.settings = AccountSettings.for_symbol(self.p.symbol, given | unknown)
-        self.account = Account.of(self.p.symbol, self.settings)
-        currency = self.settings.account_currency
-        self._conversion = conversion_for(self.p.symbol, currency, self.p.conversion)
-        self._listed_rates: dict[int, float] = {}
-        self._has_swap = bool(self.account.swap_long or self.account.swap_short)
-        self._feed: Any = None
+        AccountSettings.checked(params)  # backtrader has taken those that it knows.
+        self._default_currency: str | None = ""
+        self.default_to(None)
 
-    def serve(self, broker: Any, data: Any) -> None:
-        """Take the date, which backtrader does not pass, from this feed."""
-        if data is not self._feed:
-            self._refuse_mixed_money(broker, data)
-            self._feed = data
+    def default_to(self, currency: str | None) -> None:
+        """Keep the account in this currency, unless `account_currency` was given."""
+        if currency == self._default_currency:
+            return
+        self._default_currency = currency
+        given = {name: getattr(self.p, name) for name in _ACCOUNT_PARAMS}
+        given["account_currency"] = self.p.account_currency or currency
+        self.settings = AccountSettings.for_symbol(self.p.symbol, given)
+        self.terms = terms_for(self.p.symbol, self.settings, self.p.conversion)
+        self.contract = self.terms.contract
 
     def rate(self, price: float) -> float:
         """What one unit of the quote currency is worth to the account, at the current bar."""
-        if self._conversion is None:
-            return money.rate_at(self.account, price, 1.0)
-        if self._feed is None:
+        if self.terms.conversion is None:
+            return money.rate_at(self.contract, price, 1.0)
+        if self.instrument is None:
             raise InputError("a third currency's rate depends on the date: ask during a run")
-        day = int(self._feed.datetime[0])
-        if day not in self._listed_rates:
-            self._listed_rates[day] = self._conversion.rates(np.array([day])).item()
-        return self._listed_rates[day]
+        listed_rate: float = self.instrument.listed_rate()
+        return listed_rate
 
     def get_leverage(self) -> float:
-        return math.inf  # So the broker takes nothing from the balance to open a position.
+        return self.settings.leverage
+
+    def getoperationcost(self, size: float, price: float) -> float:
+        return abs(self.getvaluesize(size, price))
 
     def getvaluesize(self, size: float, price: float) -> float:
-        """Positive for a short too, which keeps it out of the cash, unless it is asked for."""
-        units = size if size < 0 and valuing_one_position() else abs(size)
-        return units * price * self.rate(price) if size else 0.0
+        """What `size` is worth in the account's currency; negative for a short."""
+        if self.instrument is None:
+            raise _wrong_broker()
+        return size * price * self.rate(price) if size else 0.0
 
     def getsize(self, price: float, cash: float) -> int:
-        return int(cash / self.getvaluesize(1, price))
+        """The units that are worth `cash`."""
+        return int(money.tidy(cash / (price * self.rate(price))))
 
     def profitandloss(self, size: float, price: float, newprice: float) -> float:
         return money.price_profit(size, price, newprice, self.rate(newprice)) if size else 0.0
 
-    def getcommission(self, size: float, price: float) -> float:
-        fill = current_fill()
-        if fill is not None:
-            self.serve(fill.broker, fill.order.p.data)
-        cost = money.fill_cost(self.account, size, self.rate(price))
-        if fill is None or not fill.opens:
-            return cost
-        if cost > fill.balance or not _margin_is_covered(fill, price):
-            return math.inf  # Which the broker refuses in its usual way.
-        if self._has_swap and fill.previous_close_time is not None:
-            # The broker books swap before fills, too early for a position from the last close.
-            opened = self._feed.num2date(fill.previous_close_time)
-            cost -= self._swap(size, price, opened, self._feed.num2date())
-        return cost
+    def _getcommission(self, size: float, price: float, pseudoexec: bool) -> float:
+        """All that a fill costs: half the spread, any slippage, and the commission."""
+        bar_spread, slips = (0.0, True) if self.instrument is None else self.instrument.fill_terms
+        return money.fill_cost(self.contract, size, price, self.rate(price), bar_spread, slips)
 
-    def confirmexec(self, size: float, price: float) -> None:
-        """There is nothing to remember of a fill."""
-
-    def get_credit_interest(self, data: Any, pos: Any, dt: datetime) -> float:
-        if not self._has_swap:
-            return 0.0
-        held, broker = pos.size, data.getenvironment().broker
-        if broker.p.coc:  # What was closed at the last close was not held overnight.
-            orders = waiting_market_orders(broker, data)
-            held = left_after(held, [order for order in orders if order.info.get("coc", True)])
-        return -self._swap(held, pos.adjbase, pos.datetime, dt)
-
-    def _swap(self, units: float, last_close: float, since: datetime, now: datetime) -> float:
-        nights = money.nights_before(now.toordinal()) - money.nights_before(since.toordinal())
-        return money.swap(self.account, units, nights, self.rate(last_close))
-
-    def _refuse_mixed_money(self, broker: Any, data: Any) -> None:
-        pair, feeds_pair = as_pair(self.p.symbol), as_pair(data._name)
-        if pair and feeds_pair and pair != feeds_pair:
-            raise InputError(
-                f"the feed {data._name} is priced by the ForexCommInfo of {pair}; give each "
-                "feed its own, with addcommissioninfo(ForexCommInfo(symbol=...), name=...)"
-            )
-        currencies = {
-            scheme.settings.account_currency or ""
-            for scheme in broker.comminfo.values()
-            if isinstance(scheme, ForexCommInfo)
-        } - {""}
-        if len(currencies) > 1:
-            raise InputError(
-                f"one account cannot be in {' and '.join(sorted(currencies))}; "
-                "give every ForexCommInfo the same account_currency"
-            )
+    def cashadjust(self, size: float, price: float, newprice: float) -> float:
+        """Only another broker than ours asks for this."""
+        raise _wrong_broker()
 
 
-def account_of(broker: Any, data: Any) -> Account:
-    """The feed's account. Under any other scheme than ours, a lot is a single unit."""
-    scheme = broker.getcommissioninfo(data)
-    if isinstance(scheme, ForexCommInfo):
-        return scheme.account
-    single_units = {"contract_size": 1, "lot_min": 1, "lot_step": 1, "lot_max": None}
-    settings = AccountSettings.for_symbol(data._name, {}).model_copy(update=single_units)
-    return Account.of(data._name, settings)
-
-
-def margin_of(broker: Any, data: Any, units: float, price: float) -> float:
-    """What holding `units` ties up, under the feed's scheme."""
-    scheme = broker.getcommissioninfo(data)
-    if isinstance(scheme, ForexCommInfo):
-        scheme.serve(broker, data)
-        return money.margin(scheme.account, units, price, scheme.rate(price))
-    return float(scheme.getoperationcost(units, price) / scheme.get_leverage())
-
-
-def can_hold(broker: Any, data: Any, units: float, price: float) -> bool:
-    """Whether the equity can margin `units` of this feed, beside the other feeds' positions."""
-    needed = margin_of(broker, data, units, price)
-    for feed, position in broker.positions.items():
-        if feed is not data and position.size:
-            kept = left_after(position.size, waiting_market_orders(broker, feed))
-            needed += margin_of(broker, feed, kept, feed.close[0])
-    return affordable(needed, broker.getvalue())
-
-
-def _margin_is_covered(fill: Fill, price: float) -> bool:
-    checked_when_decided = fill.order.info.get("margin_checked", False)
-    return checked_when_decided or can_hold(
-        fill.broker, fill.order.p.data, fill.position_after, price
+def _wrong_broker() -> InputError:
+    return InputError(
+        "ForexCommInfo needs its own broker: add `cerebro.broker = gp.ForexBroker()` before "
+        "you set the cash and the ForexCommInfo"
     )

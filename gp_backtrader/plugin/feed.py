@@ -5,34 +5,54 @@ from typing import Any
 
 import backtrader as bt
 import numpy as np
+import pandas as pd
 
-from ..prices.frame import checked_prices
+from ..prices.frames import as_prices
 from ..settings import suggest
 from . import clock
+from .broker.install import install_broker_if_needed
+from .lines import step_lines
 
 
 class PriceFeed(bt.feed.DataBase):
-    """`PriceFeed(dataname=prices)`. It takes its name and timeframe from the prices."""
+    """A feed of a DataFrame, which takes its name and timeframe from the prices.
+
+    Each further column of numbers, such as `spread`, becomes a line of that name.
+
+    Args:
+        dataname: The prices, or any frame that `as_prices` takes.
+        **params: Those of any backtrader feed, such as `name`, `fromdate` and `todate`.
+    """
 
     def __init__(self, **unknown: Any) -> None:
         for name in unknown:
             raise suggest.unknown("feed param", name, self.params._getkeys())
-        prices = checked_prices(self.p.dataname)
+        prices = self._prices()
         times = prices.index.to_numpy()
-        nothing = np.zeros(len(prices))  # Not NaN, on which `cerebro.plot()` fails.
-        columns = dict(zip(prices, prices.to_numpy().T, strict=True))
+        numbers = prices.select_dtypes(["number", "bool"]).items()
+        columns = {str(name): column.to_numpy(float, na_value=np.nan) for name, column in numbers}
         columns["datetime"] = clock.to_numbers(times)
-        self._columns = np.array([columns.get(name, nothing) for name in self.getlinealiases()])
+        further = [name for name in columns if not hasattr(self, name)]
+        for name in further:
+            self.lines.lines.append(bt.LineBuffer())
+            setattr(self.lines, name, self.lines.lines[-1])
+        names = [*self.getlinealiases(), *further]
+        nothing = np.zeros(len(prices))  # Not NaN, on which `cerebro.plot()` fails.
+        self._columns = np.array([columns.get(name, nothing) for name in names])
         self._times = self._columns[self.DateTime]
 
         self.p.name = self.p.name or prices.attrs.get("symbol", "")
         if len(times) > 1 and self.p.isdefault("timeframe") and self.p.isdefault("compression"):
             self.p.timeframe, self.p.compression = _bar_size(np.diff(times).min())
-        for name in self.getlinealiases():  # Spares the broker a slow look-up on every bar.
+        for name in names:  # Spares the broker a slow look-up on every bar.
             setattr(self, name, getattr(self.lines, name))
+
+    def _prices(self) -> pd.DataFrame:
+        return as_prices(self.p.dataname)
 
     def start(self) -> None:
         super().start()
+        install_broker_if_needed(self.getenvironment())
         self._next_row = 0
         self._tick_nullify()
 
@@ -58,7 +78,7 @@ class PriceFeed(bt.feed.DataBase):
     def advance(self, size: int = 1, datamaster: Any = None, ticks: bool = True) -> None:
         # A whole bar needs no ticks: without them the broker reads the bar itself.
         if datamaster is None and self.tick_close is None:
-            self.lines.advance(size)
+            step_lines(self.lines, size)
         else:
             super().advance(size, datamaster, ticks)
 

@@ -1,8 +1,10 @@
 """The forecast as backtrader lines."""
 
+import math
 from array import array
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Any, Unpack
 
 import backtrader as bt
 import numpy as np
@@ -10,7 +12,10 @@ import numpy as np
 from ..arrays import Floats
 from ..model.forecast import BAND_SIGMAS, forecaster_for
 from ..model.signals import price_signals
+from ..settings.keywords import ForecastKeywords, IndicatorKeywords
 from ..settings.strategy import ForecastSettings, IndicatorSettings
+from .broker.install import install_broker_if_needed
+from .lines import step_lines
 from .params import settings_of
 
 
@@ -21,6 +26,8 @@ class _WindowIndicator(bt.Indicator):
         self._forecaster = forecaster_for(settings)
         self._past = settings.past
         self.addminperiod(settings.past + 1)
+        if (strategy := bt.metabase.findowner(self, bt.Strategy)) is not None:
+            install_broker_if_needed(strategy.cerebro)
 
     def _lines_for(self, values: Floats) -> Sequence[Floats]:
         raise NotImplementedError
@@ -29,6 +36,10 @@ class _WindowIndicator(bt.Indicator):
         window = np.array(self.data.get(size=self._past + 1))
         for line, values in zip(self.lines, self._lines_for(window), strict=False):
             line[0] = values[-1]
+
+    def advance(self, size: int = 1) -> None:
+        if self.lines.lines[0].lencount < len(self._clock):
+            step_lines(self.lines, size)
 
     def oncestart(self, start: int, end: int) -> None:
         """`once` covers the first bar too."""
@@ -48,6 +59,10 @@ class GPForecast(_WindowIndicator):
     """Votes on any line, and the `mean` and `std` of its next change.
 
     `vote` runs from -100 to 100; `long` and `short` are its two halves, each from 0 to 100.
+
+    Args:
+        source: The feed or line to forecast; by default the strategy's first feed.
+        **params: The forecast settings, and `vote`.
     """
 
     lines: Any = ("vote", "long", "short", "mean", "std")
@@ -55,8 +70,8 @@ class GPForecast(_WindowIndicator):
     plotinfo = (("plotyhlines", [-100, 0, 100]), ("plotymargin", 0.05))
     plotlines = tuple((name, {"_plotskip": True}) for name in ("long", "short", "mean", "std"))
 
-    def __init__(self, *_source: Any, **unknown: Any) -> None:
-        super().__init__(settings_of(self.p, IndicatorSettings, unknown))
+    def __init__(self, *source: Any, **params: Unpack[IndicatorKeywords]) -> None:
+        super().__init__(settings_of(self.p, IndicatorSettings, params))
 
     def _lines_for(self, values: Floats) -> Sequence[Floats]:
         vote, mean, std = price_signals(self._forecaster, values, self.p.vote)
@@ -64,7 +79,15 @@ class GPForecast(_WindowIndicator):
 
 
 class GPBands(_WindowIndicator):
-    """The forecast of the next close (`mid`) and its 95% band, on the bar that made them."""
+    """The forecast of the next close (`mid`) and its 95% band, from `bot` to `top`.
+
+    The lines hold a forecast at the bar that made it, so `top[-1]` is the band for this close.
+    A plot draws it a bar later, at the close that it was for.
+
+    Args:
+        source: The feed or line to forecast; by default the strategy's first feed.
+        **params: The forecast settings.
+    """
 
     lines: Any = ("mid", "top", "bot")
     params = tuple(ForecastSettings.defaults().items())
@@ -75,10 +98,18 @@ class GPBands(_WindowIndicator):
         ("bot", {"_samecolor": True}),
     )
 
-    def __init__(self, *_source: Any, **unknown: Any) -> None:
-        super().__init__(settings_of(self.p, ForecastSettings, unknown))
+    def __init__(self, *source: Any, **params: Unpack[ForecastKeywords]) -> None:
+        super().__init__(settings_of(self.p, ForecastSettings, params))
 
     def _lines_for(self, values: Floats) -> Sequence[Floats]:
         _, mean, std = price_signals(self._forecaster, values, "changes")
         mid = values + mean
         return mid, mid + BAND_SIGMAS * std, mid - BAND_SIGMAS * std
+
+    def _plotinit(self) -> None:
+        for line in self.lines:
+            line.plotrange = partial(_a_bar_later, line)
+
+
+def _a_bar_later(line: Any, start: int, end: int) -> list[float]:
+    return [math.nan, *line.array[:-1]][start:end]

@@ -1,115 +1,147 @@
 """The article's money management."""
 
-from typing import Any
+import math
+from types import SimpleNamespace
+from typing import Any, NamedTuple, Unpack
 
 import backtrader as bt
-import numpy as np
 
-from ..arrays import Bools
-from ..model.forecast import forecaster_for
-from ..model.signals import atr_rises, average_true_range
-from ..rules.account import Account
-from ..rules.sizing import base_steps, losing_run, outcome, share_kept, units_for
-from ..settings.strategy import ForecastSettings, SizerSettings, warm_up_bars
-from .comminfo import account_of, can_hold, margin_of
-from .fill import left_after, waiting_market_orders
+from ..rules import losses, lots
+from ..rules.levels import level_from
+from ..rules.money import can_margin
+from ..settings.keywords import SizerKeywords
+from ..settings.strategy import ForecastSettings, SizerSettings, risk_without_stop, warm_up_bars
+from .atr import KeepBars, rolling_atr, rolling_atr_rises
+from .broker.install import install_broker_if_needed
+from .broker.margin import contract_of, margin_of, others_margin
+from .broker.orders import left_after, market_sizes
 from .params import settings_of
-from .trade_log import Sizing, TradeLog
+from .trade_log import Sizing, trade_log_of
 
-_BARS_AT_ONCE = 4096
+
+class Entry(NamedTuple):
+    """What sizing needs to know of an entry, beyond what backtrader tells a sizer."""
+
+    price: float
+    stop: float
+    is_reversal: bool
+    symbols: int  # That share `percent`.
+
+
+class _Feed:
+    """What the sizer keeps for each feed."""
+
+    def __init__(self, broker: Any, data: Any, settings: SizerSettings) -> None:
+        self.contract = contract_of(broker, data)
+        self.atr = rolling_atr(data, settings.atr_period)
+        self.atr_rises = rolling_atr_rises(data, settings)
+        self.history = SimpleNamespace(**{name: [0.0] for name in losses.HISTORY})
+        self.lost = [0.0] * settings.loss_window
 
 
 class GPSizer(bt.Sizer):
     """Sizes an entry from the equity, and cuts it after losses if ATR is forecast to rise.
 
-    Its params are the sizing settings, and the forecast settings for ATR. It works under any
-    strategy, keeps each feed's losses apart, and gives an order against a position that
-    position's size.
+    It works under any strategy, keeps each feed's losses apart, and gives an order against a
+    position that position's size.
+
+    Args:
+        **params: The sizing settings, and the forecast settings for ATR. Under a strategy of your
+            own, `risk` also needs the `stop` that you will set, in pips or, by `distances`, ATRs.
     """
 
     params = tuple(SizerSettings.defaults().items())
 
-    def __init__(self, **unknown: Any) -> None:
-        self.settings = settings_of(self.p, SizerSettings, unknown)
+    entry: Entry | None = None  # GPVoteStrategy sets this while it asks for a size.
+
+    def __init__(self, **params: Unpack[SizerKeywords]) -> None:
+        self.settings = settings_of(self.p, SizerSettings, params)
 
     def set(self, strategy: Any, broker: Any) -> None:
         if strategy is self.strategy:  # backtrader may call this twice.
             return
         super().set(strategy, broker)
+        install_broker_if_needed(strategy.cerebro)
         hosts = getattr(strategy, "settings", None)
         if isinstance(hosts, ForecastSettings):  # ATR is forecast like the host's prices.
             unset = filter(self.p.isdefault, ForecastSettings.model_fields)
             self.settings = self.settings.model_copy(update={n: getattr(hosts, n) for n in unset})
-        self._forecaster = forecaster_for(self.settings)
-        self._bars_needed = warm_up_bars(self.settings.past, self.settings.atr_period) + 1
-        self._log = TradeLog.of(strategy)
-        self._accounts: dict[Any, Account] = {}
-        self._known_rises: dict[Any, tuple[int, Bools]] = {}
+        self._log, self._trades_counted = trade_log_of(strategy), 0
+        self._feeds: dict[Any, _Feed] = {}
         if strategy.cerebro.p.exactbars > 0:
             for data in strategy.datas:
-                KeepBars(data, bars=self._bars_needed)
+                KeepBars(data, bars=warm_up_bars(self.settings.past, self.settings.atr_period) + 1)
 
     def _getsizing(self, comminfo: Any, cash: float, data: Any, isbuy: bool) -> float:
-        held = 0 if self._log.closing is data else self.broker.getposition(data).size
-        if held:
-            held = left_after(held, waiting_market_orders(self.broker, data))
+        broker, settings, close = self.broker, self.settings, data.close[0]
+        if held := broker.getposition(data).size:
+            held = left_after(held, market_sizes(broker, data))
         if held and (held < 0) == isbuy:
-            return abs(held)
+            return float(abs(held))
+        self._count_closed_trades()
+        feed, trade = self._feed(data), self._log.open.get(data)
+        side = 1 if isbuy else -1
+        entry = self.entry or self._market_entry(feed, side, close, trade)
+        if math.isnan(entry.stop) and settings.risk and not settings.lots and self.entry:
+            raise risk_without_stop()
 
-        if data not in self._accounts:
-            self._accounts[data] = account_of(self.broker, data)
-        account, settings, close = self._accounts[data], self.settings, data.close[0]
-        step_margin = margin_of(self.broker, data, account.units_a_step, close)
-        equity = self.broker.getvalue()
-        base = base_steps(account, settings.lots, settings.percent, equity, step_margin)
-        losses = self._losses(data, closing=not held)
-        rises = losses > 0 and settings.decrease_factor > 0 and self._atr_rises(data)
-        units = units_for(account, base * share_kept(losses, settings.decrease_factor, rises))
-        if not can_hold(self.broker, data, abs(held) + units, close):
-            self._log.skip_entry()
+        # The wizard sizes a reversal while the old position is still open.
+        stays = trade is not None and bool(held or (settings.like_wizard and entry.is_reversal))
+        others = others_margin(broker, data)
+        scheme, equity = broker.getcommissioninfo(data), broker.getvalue()
+        kept = trade.units - trade.units_closed if trade and stays else 0.0
+        unit_loss = abs(entry.price - entry.stop) * scheme.profitandloss(1, close - 1, close)
+        by_margin = lots.steps_by_margin(
+            feed.contract,
+            settings.percent / entry.symbols,
+            margin_of(scheme, feed.contract.units_a_step, close),
+            equity,
+            others + margin_of(scheme, kept, close) if kept else others,
+            settings.like_wizard,
+        )
+        base = lots.base_steps(
+            feed.contract, settings.lots, settings.risk, unit_loss, equity, by_margin
+        )
+        sizing = self._cut(feed, base, None if stays else trade, close)
+        needed = others + margin_of(scheme, abs(held) + sizing.units, close)
+        if not (
+            lots.can_size(settings.lots, settings.risk, unit_loss) and can_margin(needed, equity)
+        ):
+            self._log.skip_entry(data)
             return 0
-        was_cut = rises and units < units_for(account, base)
-        self._log.sizings[data] = Sizing(units, base * account.lot_step, losses, was_cut)
-        return int(units) if units.is_integer() else units
+        self._log.sizings[data] = sizing
+        return int(sizing.units) if sizing.units.is_integer() else sizing.units
 
-    def _losses(self, data: Any, closing: bool) -> float:
-        """A position that is being closed counts as the newest trade, at its floating result."""
+    def _cut(self, feed: _Feed, base: float, closing: Any, close: float) -> Sizing:
+        """A trade that is `closing` counts as the newest, at its floating result."""
+        contract, factor = feed.contract, self.settings.decrease_factor
+        result = losses.outcome(closing.side, closing.entry_price, close) if closing else 0.0
+        count = losses.losses(feed.history, 0, len(feed.lost), closing is not None, result)
+        rises = count > 0 and factor > 0 and bool(feed.atr_rises.now())
+        units = lots.units_for(contract, base * lots.share_kept(count, factor, rises))
+        was_cut = rises and units < lots.units_for(contract, base)
+        return Sizing(units, base * contract.lot_step, count, was_cut)
+
+    def _market_entry(self, feed: _Feed, side: int, close: float, trade: Any) -> Entry:
+        """That of a strategy which knows nothing of this sizer."""
+        settings = self.settings
+        if settings.risk and not (settings.lots or settings.stop):
+            raise risk_without_stop()
+        unit = (feed.atr.now() or math.nan) if settings.distances == "atr" else feed.contract.pip
+        stop = level_from(feed.contract, close, -side, settings.stop, unit)
+        return Entry(close, stop, is_reversal=trade is not None and trade.side != side, symbols=1)
+
+    def _feed(self, data: Any) -> _Feed:
+        if data not in self._feeds:
+            self._feeds[data] = _Feed(self.broker, data, self.settings)
+        return self._feeds[data]
+
+    def _count_closed_trades(self) -> None:
         self._log.update()
-        trade = self._log.open.get(data) if closing else None
-        newest = [] if trade is None else [outcome(trade.side, trade.entry_price, data.close[0])]
-        if window := self.settings.loss_window:
-            return (self._log.outcomes[data][-window:] + newest)[-window:].count(-1)
-        return losing_run(self._log.losing_runs[data], sum(newest))
-
-    def _atr_rises(self, data: Any) -> bool:
-        """Worked out on demand, since an indicator would delay the host until it had warmed up."""
-        bar = len(data)
-        if bar < self._bars_needed:
-            return False
-        if self.settings.atr_rule == "always":
-            return True
-        first, rises = self._known_rises.get(data, (bar, np.empty(0, bool)))
-        if not first < bar < first + len(rises):
-            # Preloaded bars are done in bulk; the answer for each uses no later one.
-            ahead = 0 if data.replaying else min(max(data.buflen() - bar, 0), _BARS_AT_ONCE)
-            high, low, close = (
-                np.array(line.get(ahead, self._bars_needed + ahead))
-                for line in (data.high, data.low, data.close)
-            )
-            atr = average_true_range(high, low, close, self.settings.atr_period)
-            first = bar
-            rises = atr_rises(self._forecaster, atr, self.settings.atr_rule)[self.settings.past :]
-            self._known_rises[data] = first, rises
-        return bool(rises[bar - first])
-
-
-class KeepBars(bt.Indicator):
-    """Has a feed keep its last `bars` under `exactbars`, without delaying the strategy."""
-
-    lines = ("unused",)
-    params = (("bars", 1),)
-    plotinfo = (("plot", False),)
-
-    def qbuffer(self, savemem: int = 0) -> None:
-        super().qbuffer(savemem)
-        self.data.minbuffer(self.p.bars)
+        for trade in self._log.closed[self._trades_counted :]:
+            feed = self._feed(trade.feed)
+            result = losses.outcome(trade.side, trade.entry_price, trade.exit_price)
+            feed.history.losing_run[0] = losses.run_after(feed.history.losing_run[0], result)
+            if feed.lost:
+                losses.slide_window(feed.history, 0, feed.lost, len(feed.lost), result)
+        self._trades_counted = len(self._log.closed)

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 import backtrader as bt
 
-from ..rules.sizing import losing_run, outcome
-
 _REASONS = {
     bt.Order.Limit: "target",
     **dict.fromkeys(
@@ -28,10 +26,14 @@ class Sizing(NamedTuple):
 
 @dataclass(slots=True)
 class Trade:
+    """Times are backtrader's numbers."""
+
     feed: Any
     side: int
     entry_time: float
     vote: float
+    stop: float
+    target: float
     sizing: Sizing
     units: float = 0.0
     units_closed: float = 0.0
@@ -42,20 +44,20 @@ class Trade:
     costs: float = 0.0
     swap: float = 0.0
     reason: str = ""
+    trailed: bool = False
+    ambiguous: bool = False
 
-    def add(self, units: float, price: float) -> None:
+    def add(self, units: float, price: float, cost: float) -> None:
         self.units += units
         self.entry_price += (price - self.entry_price) * (units / self.units)
+        self.costs += cost
 
-    def reduce(self, units: float, price: float, price_profit: float) -> None:
+    def reduce(self, units: float, price: float, profit: float, cost: float, swap: float) -> None:
         self.units_closed += units
         self.exit_price += (price - self.exit_price) * (units / self.units_closed)
-        self.price_profit += price_profit
-
-    def charge(self, cost: float, charged: float) -> None:
-        """What the broker `charged` beyond a fill's `cost` was swap."""
+        self.price_profit += profit
         self.costs += cost
-        self.swap += cost - charged
+        self.swap += swap
 
 
 class TradeLog:
@@ -66,33 +68,28 @@ class TradeLog:
         self._orders_read = 0
         self.open: dict[Any, Trade] = {}
         self.closed: list[Trade] = []
-        self.outcomes: dict[Any, list[float]] = defaultdict(list)
-        self.losing_runs: dict[Any, float] = defaultdict(float)
         self.sizings: dict[Any, Sizing] = {}
-        self.closing: Any = None  # The feed, while its reversal is sized ahead of its order.
         self.refused_entries = 0
-        self.skip_times: list[float] = []
+        self.skip_times: dict[Any, list[float]] = defaultdict(list)
 
-    @classmethod
-    def of(cls, strategy: Any) -> "TradeLog":
-        if "_gp_trade_log" not in vars(strategy):
-            strategy._gp_trade_log = cls(strategy)
-        log: TradeLog = strategy._gp_trade_log
-        return log
-
-    def skip_entry(self) -> None:
-        self.skip_times.append(self._strategy.datetime[0])
+    def skip_entry(self, data: Any) -> None:
+        self.skip_times[data].append(data.datetime[0])
 
     def update(self) -> None:
         """Read the notifications since the last call, even those not yet delivered."""
         earlier, latest = self._strategy._orders, self._strategy._orderspending
+        if self._orders_read == len(earlier) + len(latest):
+            return
         unread = earlier[self._orders_read :] + latest[max(self._orders_read - len(earlier), 0) :]
         self._orders_read += len(unread)
         for order in unread:
             self.refused_entries += order.status == bt.Order.Margin
             if order.executed.size:
                 for fill in order.executed.iterpending():
-                    self._book(order, fill)
+                    if fill.closed and order.data in self.open:
+                        self._book_exit(order, fill)
+                    if fill.opened:
+                        self._book_entry(order, fill)
 
     def drop_orders(self) -> None:
         """Free the strategy's copies of past orders: gigabytes, over a million bars."""
@@ -100,29 +97,40 @@ class TradeLog:
         self._orders_read -= len(self._strategy._orders)
         self._strategy._orders.clear()
 
-    def _book(self, order: Any, fill: Any) -> None:
-        feed = order.p.data
-        scheme = self._strategy.broker.getcommissioninfo(feed)
-        if fill.closed and feed in self.open:
-            trade = self.open[feed]
-            trade.reduce(abs(fill.closed), fill.price, fill.pnl)
-            trade.charge(scheme.getcommission(fill.closed, fill.price), fill.closedcomm)
-            if fill.psize * trade.side <= 0:
-                trade.exit_time = fill.dt
-                trade.reason = order.info.get("reason") or _REASONS.get(order.exectype, "signal")
-                self.closed.append(self.open.pop(feed))
-                result = outcome(trade.side, trade.entry_price, trade.exit_price)
-                self.outcomes[feed].append(result)
-                self.losing_runs[feed] = losing_run(self.losing_runs[feed], result)
-        if fill.opened:
-            if feed not in self.open:
-                sizing = self.sizings.pop(feed, Sizing())
-                self.open[feed] = Trade(
-                    feed,
-                    side=1 if fill.opened > 0 else -1,
-                    entry_time=fill.dt,
-                    vote=order.info.get("vote", math.nan),
-                    sizing=sizing if sizing.units == abs(fill.opened) else Sizing(),
-                )
-            self.open[feed].add(abs(fill.opened), fill.price)
-            self.open[feed].charge(scheme.getcommission(fill.opened, fill.price), fill.openedcomm)
+    def _book_exit(self, order: Any, fill: Any) -> None:
+        trade, info = self.open[order.data], order.info
+        if hasattr(fill, "cost_and_swap"):
+            cost, swap = fill.cost_and_swap
+        else:  # The stock broker adds the interest that it has charged to an exit's commission.
+            cost = order.comminfo.getcommission(fill.closed, fill.price)
+            swap = cost - fill.closedcomm
+        trade.reduce(abs(fill.closed), fill.price, fill.pnl, cost, swap)
+        if fill.psize * trade.side <= 0:
+            trade.exit_time = fill.dt
+            trade.reason = info.get("reason") or _REASONS.get(order.exectype, "signal")
+            trade.trailed = info.get("trailed", order.exectype == bt.Order.StopTrail)
+            trade.ambiguous = info.get("ambiguous", False)
+            self.closed.append(self.open.pop(order.data))
+
+    def _book_entry(self, order: Any, fill: Any) -> None:
+        feed, info = order.data, order.info
+        if feed not in self.open:
+            sizing = self.sizings.pop(feed, None)
+            stop, target = info.get("levels", (math.nan, math.nan))
+            self.open[feed] = Trade(
+                feed,
+                1 if fill.opened > 0 else -1,
+                fill.dt,
+                info.get("vote", math.nan),
+                stop,
+                target,
+                sizing if sizing and sizing.units == abs(fill.opened) else Sizing(),
+            )
+        self.open[feed].add(abs(fill.opened), fill.price, fill.openedcomm)
+
+
+def trade_log_of(strategy: Any) -> TradeLog:
+    if "_gp_trade_log" not in vars(strategy):
+        strategy._gp_trade_log = TradeLog(strategy)
+    log: TradeLog = strategy._gp_trade_log
+    return log

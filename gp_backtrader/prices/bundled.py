@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..settings.account import AccountSettings
-from ..symbols import Pair, as_pair
+from ..symbols import Pair, as_pair, usual_pip
 from .frame import COLUMNS
 
 SOURCE = "European Central Bank reference rates: one fixing a day, not a broker's bars"
@@ -35,12 +34,12 @@ def bundled_prices(symbol: str = "GBPJPY") -> pd.DataFrame:
     """
     pair = as_pair(symbol)
     cross = None if pair is None else cross_rate(pair)
-    if cross is None:
+    if pair is None or cross is None:
         raise InputError(
             f"no bundled prices for {symbol!r}: they cover pairs of "
             f"{', '.join(euro_rates().columns)}; for other symbols use a file or Yahoo"
         )
-    ticks_per_unit = round(10 / AccountSettings.for_symbol(symbol, {}).pip)
+    ticks_per_unit = round(10 / usual_pip(pair))
     close = np.rint(cross * ticks_per_unit) / ticks_per_unit
     prices = pd.DataFrame(dict.fromkeys(COLUMNS, close))
     prices.attrs = {

@@ -23,7 +23,14 @@ class Span(NamedTuple):
         return self.stop - self.first
 
 
-def period_of(when: When, name: str) -> tuple[pd.Timestamp, pd.Timestamp]:
+class Period(NamedTuple):
+    """The times from `first` to `last`, both included."""
+
+    first: np.datetime64
+    last: np.datetime64
+
+
+def bounds_of(when: When, name: str) -> tuple[pd.Timestamp, pd.Timestamp]:
     """The first and last instant of a year, month or day, written year first, or of a time."""
     if isinstance(when, datetime | np.datetime64) and not pd.isna(when):
         time = pd.Timestamp(when).tz_localize(None)
@@ -42,24 +49,14 @@ def asked_span(times: pd.DatetimeIndex, start: When, end: When) -> Span:
     """The bars from `start` to `end`, both included."""
     if times.empty:
         raise InputError("the prices hold no bars")
-    first = 0 if start is None else (times < period_of(start, "start")[0]).sum()
-    stop = len(times) if end is None else (times <= period_of(end, "end")[1]).sum()
+    first = 0 if start is None else (times < bounds_of(start, "start")[0]).sum()
+    stop = len(times) if end is None else (times <= bounds_of(end, "end")[1]).sum()
     if first >= stop:
         raise InputError(
             f"no bars from {start or 'the start'} to {end or 'the end'}; "
             f"choose dates within {stamp(times[0])} to {stamp(times[-1])}, the earlier first"
         )
     return Span(int(first), int(stop))
-
-
-def traded_span(asked: Span, warm_up: int) -> Span:
-    """The part of `asked` that has `warm_up` bars before it. A trade takes two bars."""
-    span = Span(max(asked.first, warm_up), asked.stop)
-    if asked.stop < warm_up + 2:
-        raise too_few_bars(asked.stop, warm_up)
-    if span.bars < 2:
-        raise InputError("too few bars: the dates hold 1, and 2 are needed; widen them")
-    return span
 
 
 def too_few_bars(bars: int, warm_up: int) -> InputError:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..ledger import Stats
-from ..research.run import Record, Run, label_of
-from ..research.search import Search
-from ..research.walk import Walk
+from ..research.backtest import Result, Traded
+from ..research.sweep import Sweep
+from ..research.walk_forward import WalkForward
+from ..wording import label_of
 from .palette import GREY, LOSS, Dash, line_style
 
 _TOP_CURVES = 5
@@ -27,26 +28,26 @@ class Curve(NamedTuple):
     dash: Dash
 
 
-def run_curves(runs: Sequence[Run]) -> list[Curve]:
+def run_curves(runs: Sequence[Result]) -> list[Curve]:
     own = [Curve(run.label, run.equity, run.stats, *line_style(at)) for at, run in enumerate(runs)]
     return [*own, _held(runs[0])]
 
 
-def top_ranks(search: Search) -> list[int]:
+def top_ranks(sweep: Sweep) -> list[int]:
     """The best few rows that differ in their results."""
-    return [int(rank) for rank in search.distinct_ranks[:_TOP_CURVES]]
+    return [int(rank) for rank in sweep.distinct_ranks[:_TOP_CURVES]]
 
 
-def top_curves(search: Search) -> list[Curve]:
+def top_curves(sweep: Sweep) -> list[Curve]:
     curves = []
-    for at, rank in enumerate(top_ranks(search)):
-        ledger = search.ledger(rank)
-        label = f"#{rank + 1} {label_of(search.combination(rank))}".strip()
+    for at, rank in enumerate(top_ranks(sweep)):
+        ledger = sweep.ledger(rank)
+        label = f"#{rank + 1} {label_of(sweep.combination(rank))}".strip()
         curves.append(Curve(label, ledger.equity, ledger.stats, *line_style(at)))
-    return [*curves, _held(search.best)]
+    return [*curves, _held(sweep.best)]
 
 
-def walk_curves(walk: Walk) -> list[Curve]:
+def walk_curves(walk: WalkForward) -> list[Curve]:
     promise = walk.promise.where(np.isfinite(walk.promise))
     return [
         Curve("Out of sample", walk.equity, walk.stats, *line_style(0)),
@@ -55,7 +56,7 @@ def walk_curves(walk: Walk) -> list[Curve]:
     ]
 
 
-def _held(record: Record) -> Curve:
+def _held(record: Traded) -> Curve:
     held = record.buy_and_hold
     return Curve("Buy and hold", held.equity, held.stats, GREY, "solid")
 

@@ -1,11 +1,13 @@
 """What each figure is called, and how it is written, in the terminal and on the page alike."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
-from ..prices.frame import stamp
-from ..research.run import value_text
-from ..research.study import Study
+import pandas as pd
+
+from ..study.study import Study
+from ..wording import value_text
 
 _MONEY, _GAIN, _RATIO, _PERCENT, _COUNT = "{:z,.2f}", "{:+z,.2f}", "{:z,.2f}", "{:,.1f}%", "{:,.0f}"
 
@@ -39,29 +41,51 @@ STATISTICS = {
     "costs_paid": ("Costs paid", _MONEY),
     "swap_earned": ("Swap earned", _GAIN),
     "lots_cut": ("Lots cut by the sizer", _COUNT),
+    "ambiguous_exits": ("Ambiguous exits", _COUNT),
     "skipped_entries": ("Skipped entries", _COUNT),
     "ruined": ("Ruined", ""),
 }
+
+TOP_ROWS = 10
+_MOST_SYMBOLS_NAMED = 4
+# A sweep's table may have these too.
+_OTHER_COLUMNS = {"objective": ("Objective", "{:z,.4g}"), "plateau": ("Plateau", _RATIO)}
 
 # The few that a table of many runs shows.
 HEADLINE = ("return_pct", "max_drawdown_pct", "sharpe", "profit_factor", "win_rate_pct", "trades")
 
 
 def stat_label(name: str) -> str:
-    return STATISTICS[name][0]
+    if name.startswith("forward_"):
+        return f"Forward {stat_label(name.removeprefix('forward_')).lower()}"
+    return (STATISTICS | _OTHER_COLUMNS)[name][0]
 
 
 def stat_text(name: str, value: Any) -> str:
     """A statistic for reading; `n/a` if it has no value."""
+    name = name.removeprefix("forward_")
     if name == "ruined":
         return "yes" if value else "no"
     if value is None or math.isnan(value):
         return "n/a"
-    return "inf" if math.isinf(value) else STATISTICS[name][1].format(value)
+    return (
+        "inf"
+        if math.isinf(value)
+        else (STATISTICS.get(name) or _OTHER_COLUMNS[name])[1].format(value)
+    )
 
 
 def setting_text(value: Any) -> str:
+    if isinstance(value, dict):  # By symbol, or by date.
+        return ", ".join(
+            f"{str(k).removesuffix(' 00:00:00')}: {setting_text(v)}" for k, v in value.items()
+        )
     return "unset" if value is None else value_text(value)
+
+
+def printable(text: str) -> str:
+    """With a question mark for each byte of a file's name that is not UTF-8."""
+    return text.encode(errors="replace").decode()
 
 
 def price_decimals(price: float) -> int:
@@ -70,12 +94,29 @@ def price_decimals(price: float) -> int:
 
 
 def headline(study: Study) -> str:
-    """The market, the dates and the account."""
-    first, last = (stamp(time) for time in study.times[[0, -1]])
-    money = f"{study.account.cash:,.10g} {study.account.account_currency or ''}".strip()
-    return f"{study.symbol}, {first} to {last}, {study.span.bars:,} bars, from {money}"
+    """The markets, the dates and the account."""
+    symbols, (first, last) = study.symbols, study.dates
+    markets = (
+        " + ".join(symbols) if len(symbols) <= _MOST_SYMBOLS_NAMED else f"{len(symbols)} symbols"
+    )
+    money = f"{study.cash:,.10g} {study.currency or ''}".strip()
+    return f"{markets}, {first} to {last}, {len(study.times):,} bars, from {money}"
 
 
-def provenance(attrs: dict[Any, Any]) -> list[str]:
-    """Where prices with these `attrs` came from, and a line for each kind of repair."""
-    return [f"Prices: {attrs.get('source', 'a DataFrame of your own')}.", *attrs.get("notes", ())]
+def sources(prices: Mapping[str, pd.DataFrame]) -> str:
+    """Where the prices of some symbols came from."""
+    each = (frame.attrs.get("source", "a DataFrame of your own") for frame in prices.values())
+    return printable("; ".join(dict.fromkeys(map(str, each))))
+
+
+def repairs(prices: Mapping[str, pd.DataFrame]) -> list[str]:
+    """A line for each kind of repair that they needed."""
+    return [
+        f"{symbol}: " * (len(prices) > 1) + note
+        for symbol, frame in prices.items()
+        for note in frame.attrs.get("notes", ())
+    ]
+
+
+def provenance(prices: Mapping[str, pd.DataFrame]) -> list[str]:
+    return [f"Prices: {sources(prices)}.", *repairs(prices)]

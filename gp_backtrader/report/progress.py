@@ -1,28 +1,38 @@
 """A progress bar with the time left, for jobs long enough to need one."""
 
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from ..research.workers import Progress
+from ..engines.workers import Progress
 
 _QUIET_SECONDS = 0.5
+_SECONDS_A_LINE = (
+    5  # Until the first line in a pipe or a log. Each later one waits half as long again.
+)
 
 
 @contextmanager
 def progress_bar(label: str, wanted: bool = True) -> Iterator[Progress | None]:
-    """Draws on standard error, if that is a terminal or a notebook, and then clears itself."""
+    """On standard error: a bar that clears itself in a terminal or a notebook, or else lines."""
     began = time.monotonic()
     bar: Any = None
+    next_line: float = _SECONDS_A_LINE
 
     def advance(done: int, total: int) -> None:
-        nonlocal bar
+        nonlocal bar, next_line
         if bar is None and time.monotonic() - began > _QUIET_SECONDS:
             bar = cleanup.enter_context(_new_bar())
             bar.add_task(label, completed=done, total=total)
         if bar is not None:
             bar.update(bar.task_ids[0], completed=done, total=total)
+        if bar is not None and bar.disable and (seconds := time.monotonic() - began) > next_line:
+            print(
+                f"{label}: {done:,} of {total:,} after {seconds:.0f} s", file=sys.stderr, flush=True
+            )
+            next_line = max(1.5 * seconds, seconds + _SECONDS_A_LINE)
 
     with ExitStack() as cleanup:
         yield advance if wanted else None

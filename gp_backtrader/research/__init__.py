@@ -1,1 +1,1 @@
-"""Backtests, sweeps, verdicts and walk-forward tests."""
+"""What answers a study: a backtest, a sweep, a walk-forward test, and a verdict on each."""

@@ -1,37 +1,28 @@
-"""The statistics that rank a run, tallied as it goes.
+"""A run's statistics, tallied as it goes.
 
 A tally has a sequence for each name in TALLY, with a place, or lane, for each run. It starts at 0.
+Every sweep's table has the SCORES. The DETAILS take longer, and are kept when they are needed.
 """
 
 import math
-from collections.abc import Iterable
-from types import SimpleNamespace
 from typing import Any
 
 SCORES = (
-    "final_equity",
-    "net_profit",
-    "return_pct",
-    "max_drawdown_pct",
-    "sharpe",
-    "profit_factor",
-    "recovery_factor",
-    "win_rate_pct",
-    "trades",
-    "skipped_entries",
-    "ruined",
+    *("final_equity", "net_profit", "return_pct", "max_drawdown_pct", "sharpe", "profit_factor"),
+    *("recovery_factor", "win_rate_pct", "trades", "skipped_entries", "ruined"),
+)
+DETAILS = (
+    *("max_drawdown", "sortino", "gross_profit", "gross_loss", "expected_payoff"),
+    *("average_win", "average_loss", "largest_win", "largest_loss", "long_trades", "short_trades"),
+    *("long_win_rate_pct", "short_win_rate_pct", "longest_win_streak", "longest_loss_streak"),
+    *("costs_paid", "swap_earned"),
 )
 TALLY = (
-    *("equity", "peak", "drawdown", "drawdown_share", "returns", "squared_returns"),
+    *("equity", "peak", "drawdown", "drawdown_share", "returns", "squared_returns", "downside"),
     *("trades", "wins", "gross_profit", "gross_loss", "skipped"),
+    *("losers", "longs", "long_wins", "largest_win", "largest_loss"),
+    *("streak", "longest_win_streak", "longest_loss_streak", "costs_paid", "swap_earned"),
 )
-
-
-def ratio(gain: float, risk: float) -> float:
-    """`gain / risk`: infinite for a gain at no risk, and NaN with neither."""
-    if risk > 0:
-        return gain / risk
-    return math.inf if gain > 0 else math.nan
 
 
 def tally_bar(tally: Any, lane: int, equity: float) -> None:
@@ -40,6 +31,7 @@ def tally_bar(tally: Any, lane: int, equity: float) -> None:
     tally.equity[lane], tally.peak[lane] = equity, peak
     tally.returns[lane] += change
     tally.squared_returns[lane] += change * change
+    tally.downside[lane] += change * min(change, 0.0)
     tally.drawdown[lane] = max(tally.drawdown[lane], peak - equity)
     tally.drawdown_share[lane] = max(tally.drawdown_share[lane], (peak - equity) / peak)
 
@@ -49,6 +41,32 @@ def tally_trade(tally: Any, lane: int, profit: float) -> None:
     tally.wins[lane] += 1.0 if profit > 0 else 0.0
     tally.gross_profit[lane] += max(profit, 0.0)
     tally.gross_loss[lane] -= min(profit, 0.0)
+
+
+def tally_details(
+    tally: Any, lane: int, side: float, profit: float, costs: float, swap: float
+) -> None:
+    """What the DETAILS need of a trade. `streak` is negative while it is one of losses."""
+    streak = tally.streak[lane]
+    if profit != 0:
+        streak = max(streak, 0.0) + 1 if profit > 0 else min(streak, 0.0) - 1
+    tally.streak[lane] = streak
+    tally.longest_win_streak[lane] = max(tally.longest_win_streak[lane], streak)
+    tally.longest_loss_streak[lane] = max(tally.longest_loss_streak[lane], -streak)
+    tally.losers[lane] += 1.0 if profit < 0 else 0.0
+    tally.longs[lane] += 1.0 if side > 0 else 0.0
+    tally.long_wins[lane] += 1.0 if side > 0 and profit > 0 else 0.0
+    tally.largest_win[lane] = max(tally.largest_win[lane], profit)
+    tally.largest_loss[lane] = min(tally.largest_loss[lane], profit)
+    tally.costs_paid[lane] += costs
+    tally.swap_earned[lane] += swap
+
+
+def ratio(gain: float, risk: float) -> float:
+    """`gain / risk`: infinite for a gain at no risk, and NaN with neither."""
+    if risk > 0:
+        return gain / risk
+    return math.inf if gain > 0 else math.nan
 
 
 def sharpe_ratio(total: float, squares: float, count: int, years: float) -> float:
@@ -78,11 +96,29 @@ def scores(tally: Any, lane: int, cash: float, bars: int, years: float) -> tuple
     )
 
 
-def tally_of(equity: Iterable[float], profits: Iterable[float], skipped: int) -> Any:
-    """The tally, in lane 0, of a finished run."""
-    tally = SimpleNamespace(**{name: [0.0] for name in TALLY} | {"skipped": [skipped]})
-    for value in equity:
-        tally_bar(tally, 0, value)
-    for profit in profits:
-        tally_trade(tally, 0, profit)
-    return tally
+def details(tally: Any, lane: int, years: float) -> tuple[float, ...]:
+    """The DETAILS of a run that spans `years`."""
+    won, lost = tally.gross_profit[lane], tally.gross_loss[lane]
+    trades, wins, losers = tally.trades[lane], tally.wins[lane], tally.losers[lane]
+    longs, long_wins = tally.longs[lane], tally.long_wins[lane]
+    # The mean return over the root mean square of the losses, scaled: the bars' count cancels.
+    sortino = ratio(tally.returns[lane], math.sqrt(tally.downside[lane] * years))
+    return (
+        tally.drawdown[lane],
+        math.nan if tally.drawdown_share[lane] >= 1 else sortino,
+        won,
+        0.0 - lost,
+        ratio(won - lost, trades),
+        ratio(won, wins),
+        -ratio(lost, losers),
+        tally.largest_win[lane] if wins > 0 else math.nan,
+        tally.largest_loss[lane] if losers > 0 else math.nan,
+        longs,
+        trades - longs,
+        ratio(100 * long_wins, longs),
+        ratio(100 * (wins - long_wins), trades - longs),
+        tally.longest_win_streak[lane],
+        tally.longest_loss_streak[lane],
+        tally.costs_paid[lane],
+        tally.swap_earned[lane],
+    )

@@ -1,6 +1,7 @@
 """What all groups of settings share: they are frozen, and refuse bad values in one line."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -11,7 +12,10 @@ from .suggest import unknown
 
 
 class Group(BaseModel):
-    """A group of settings. Build one with `checked`."""
+    """A group of settings. Build one with `checked`.
+
+    A field's `examples` are the values that the property tests draw for it, beside its default.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
@@ -22,8 +26,8 @@ class Group(BaseModel):
             return cls.model_validate(given)
         except ValidationError as invalid:
             problem = invalid.errors()[0]
-        if problem["type"] == "value_error":
-            raise problem["ctx"]["error"]
+        if isinstance(refusal := problem.get("ctx", {}).get("error"), InputError):
+            raise refusal
         name = str(problem["loc"][0])
         if name not in cls.model_fields:
             raise unknown("setting", name, cls.model_fields)
@@ -34,6 +38,7 @@ class Group(BaseModel):
 
     @classmethod
     def checked_value(cls, name: str, value: Any) -> Any:
+        """One setting's value, as `checked` would leave it."""
         return getattr(cls.checked({name: value}), name)
 
     @classmethod
@@ -48,6 +53,7 @@ class Group(BaseModel):
         return cls.checked(cls.among(values)), rest
 
     @classmethod
+    @cache
     def defaults(cls) -> dict[str, Any]:
         return {name: field.default for name, field in cls.model_fields.items()}
 
@@ -62,6 +68,8 @@ def allowed(field: FieldInfo) -> str:
     kinds = get_args(field.annotation) or (field.annotation,)
     if choices(field):
         return ", ".join(choices(field))
+    if any(get_origin(kind) is dict for kind in kinds):
+        return "a number, or a Series of them by date"
     if bool in kinds:
         return "true or false"
     if int not in kinds and float not in kinds:

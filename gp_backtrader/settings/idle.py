@@ -20,13 +20,21 @@ def idle_settings(
     }
     if all(values["learn"]):
         causes = dict.fromkeys(("noise", "length_scale"), "learn chooses it") | causes
+    if all(values["risk"]):
+        causes["percent"] = "risk sets the base lot"
     if all(values["lots"]):
-        causes["percent"] = "lots fixes the base lot"
+        causes |= dict.fromkeys(("percent", "risk"), "lots fixes the base lot")
+    if not any(values["entry_offset"]):
+        causes["expiry"] = "with no entry_offset, no order waits"
+    if not any(any(values[name]) for name in ("stop", "target", "trail", "entry_offset")):
+        causes["distances"] = "there is no stop, target, trail or entry_offset to measure"
     if set(values["atr_rule"]) == {"always"}:
         causes["atr_period"] = "atr_rule=always ignores ATR, so it only sets the warm-up"
     if not any(values["decrease_factor"]):
         causes |= dict.fromkeys(("loss_window", "atr_rule"), "decrease_factor=0 never cuts a lot")
         causes["atr_period"] = "decrease_factor=0 never cuts a lot, so it only sets the warm-up"
+    if "atr" in values["distances"] and "distances" not in causes:
+        causes.pop("atr_period", None)
     if not graded_votes:
         causes |= dict.fromkeys(
             ("open_threshold", "close_threshold"),

@@ -4,6 +4,7 @@ import ast
 import re
 from functools import lru_cache
 
+from ..errors import InputError
 from .suggest import unknown
 
 KERNEL_NAMES = ("linear", "matern", "rbf", "ou")
@@ -14,7 +15,7 @@ _LONGEST_TEXT = 200
 def parse_kernel(text: str) -> ast.expr:
     """A tree that holds only kernel names, sums and products."""
     plain = text.strip().lower().replace("é", "e")
-    malformed = ValueError(
+    malformed = InputError(
         f"kernel {text[:60]!r} is not a sum or product of {', '.join(KERNEL_NAMES)}; "
         "write it like linear+matern or linear*rbf"
     )

@@ -77,7 +77,7 @@ def test_values_as_typed(text, values):
         ("run --past 10:1e999999999:1", "first:last:step"),
         ("run --out=", "needs a folder"),
         ("run --past 10:60:1", "use optimize"),
-        ("run --spread 1,2", "cannot be swept"),
+        ("optimize --spread 1,2", "cannot be swept"),
         ("run --start 2050-01-01", "no bars"),
         ("run --end 1999-02-01", "36 are needed"),
         ("run --symbol ORCL", "no bundled prices"),
@@ -88,7 +88,8 @@ def test_values_as_typed(text, values):
         ("optimize --objective profit", "did you mean"),
         ("optimize --shuffles -1", "at least 0"),
         ("walk-forward --train 99999", "too few bars"),
-        ("forecast --past 10,20", "one value"),
+        ("forecast --symbol GBPJPY,EURUSD", "one market"),
+        ("optimize --past 10:20:60", "with the step last"),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(cli, words, message):
@@ -107,9 +108,7 @@ def test_notes_and_the_verdict_are_printed(cli):
 
 def test_optimize_ends_with_its_verdict(cli):
     out = cli("optimize --past 10:30:10 --learn false,true --heatmap learn,past --out o").out
-    assert (
-        out.index("of 6 combinations") < out.index("Verdict. ") < out.index("outside those dates")
-    )
+    assert out.index("of 6 combinations") < out.index("Verdict. ") < out.index("after those dates")
     assert len(pd.read_csv("o/table.csv")) == 6 and Path("o/heatmap.png").exists()
     assert cli("optimize --past 10,20 --shuffles 0 --json").json["verdict"] is None
 
@@ -172,7 +171,7 @@ def test_forecast_gives_the_next_closes_and_their_record(cli, gbpjpy):
     assert second["error_ratio"] == pytest.approx(math.sqrt(sum(errors**2) / sum(happened**2)))
     held = np.abs(errors) < 1.959964 * made.level_std[20:-2, 1]
     assert second["band_held_pct"] == pytest.approx(100 * held.mean())
-    assert "no different from a coin" in cli("forecast").out
+    assert "no different from guessing" in cli("forecast").out
 
 
 def test_a_metatrader_export_of_four_hour_bars(cli):
@@ -217,7 +216,7 @@ def test_a_conversion_file(cli):
 
 @needs_shared
 def test_run_works_on_every_real_export(cli, monkeypatch):
-    monkeypatch.setattr("gp_backtrader.report.folder.save_runs", lambda folder, *_: folder)
+    monkeypatch.setattr("gp_backtrader.cli.commands.save", lambda folder, *_: folder)
     for name, case in pd.read_json(SHARED / "prices" / "expected.json").items():
         symbol = ["--symbol", case["symbol"]] if name.startswith(("fred", "backtrader")) else []
         summary = cli("run --kernel matern --json --data", SHARED / "prices" / name, *symbol).json

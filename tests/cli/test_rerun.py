@@ -76,7 +76,7 @@ def test_format_1_still_opens(cli):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "newer gp-backtrader"),
+        ({"format": 3}, "newer gp-backtrader"),
         ({"settings": None}, "is no run.json"),
         ({"settings": {"kernel": "rbf", "pats": 3}}, "did you mean 'past'"),
         ({"settings": {"kernel": {"python": "RBF"}}}, "written in Python"),
@@ -128,5 +128,4 @@ def test_one_markets_prices_never_get_anothers_account(cli):
         direct
     )
     assert "give --data with --symbol" in cli("run --settings euro/run.json --symbol GBPJPY").err
-    out = cli("run --data EURUSD.csv --symbol EURUDS").out
-    assert "prices of EURUSD, traded as EURUDS" in out and "EURUDS is no currency pair" in out
+    assert "prices of EURUSD, not of EURUDS" in cli("run --data EURUSD.csv --symbol EURUDS").err

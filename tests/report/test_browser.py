@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import gp_backtrader as gp
+from gp_backtrader.report.contents import RunsReport, SweepReport, WalkReport
 from gp_backtrader.report.page import notebook_frame, run_page, sweep_page, walk_page
 from tests.markets import random_walk
 
@@ -72,7 +73,7 @@ def column(tab, listing, number):
 
 
 def test_dragging_over_one_panel_zooms_them_all(opened, experts):
-    tab = opened(run_page(experts))
+    tab = opened(run_page(RunsReport(experts)))
     whole = view(tab)
     assert whole == list(experts[0].study.times[[0, -1]])
     price_range = np.ptp(plotted(tab, "plot.layout.yaxis3.range"))
@@ -96,7 +97,7 @@ def test_dragging_over_one_panel_zooms_them_all(opened, experts):
 
 
 def test_trades_sort_by_value_and_follow_the_chosen_run(opened, experts):
-    tab = opened(run_page(experts))
+    tab = opened(run_page(RunsReport(experts)))
     tab.get_by_label("Details of").select_option("1")
     expect(tab.locator("#trades-0")).to_be_hidden()
     assert set(plotted(tab, "plot.data.map(trace => trace.run ?? 1)")) == {1}
@@ -113,7 +114,7 @@ def test_trades_sort_by_value_and_follow_the_chosen_run(opened, experts):
 def test_a_chosen_trade_comes_into_view_at_its_own_time_with_its_reason(opened):
     run = gp.backtest(random_walk(0, 2500, freq="h"), lots=0.01)
     trade = run.trades.iloc[5]
-    tab = opened(run_page([run]))
+    tab = opened(run_page(RunsReport([run])))
     expect(tab.locator("#crowded")).to_be_visible()
     tab.locator("#trades-0 tbody tr").nth(5).click()
     expect(tab.locator("#crowded")).to_be_hidden()
@@ -129,9 +130,11 @@ def test_a_chosen_trade_comes_into_view_at_its_own_time_with_its_reason(opened):
 @pytest.mark.parametrize("kind", ["run", "sweep", "walk"])
 def test_pages_fit_a_phone(opened, experts, small_sweep, small_walk, kind):
     pages = {
-        "run": lambda: run_page(experts),
-        "sweep": lambda: sweep_page(small_sweep, copy.copy(small_sweep).verdict(3, progress=False)),
-        "walk": lambda: walk_page(small_walk),
+        "run": lambda: run_page(RunsReport(experts)),
+        "sweep": lambda: sweep_page(
+            SweepReport(small_sweep, copy.copy(small_sweep).verdict(3, progress=False))
+        ),
+        "walk": lambda: walk_page(WalkReport(small_walk, small_walk.verdict(3))),
     }
     tab = opened(pages[kind](), PHONE)
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
@@ -142,7 +145,10 @@ def test_pages_fit_a_phone(opened, experts, small_sweep, small_walk, kind):
 
 
 def test_markup_in_a_users_text_stays_text(opened, hostile_sweep):
-    tab, markup = opened(sweep_page(hostile_sweep, None)), hostile_sweep.study.symbol
+    tab, markup = (
+        opened(sweep_page(SweepReport(hostile_sweep, None))),
+        hostile_sweep.study.symbols[0],
+    )
     assert markup in tab.title()
     for place in ("h1", ".notes", ".card >> nth=0", "#top-rows", "#heat-maps .ytick"):
         expect(tab.locator(place)).to_contain_text(markup)
@@ -156,7 +162,7 @@ def test_markup_in_a_users_text_stays_text(opened, hostile_sweep):
 
 
 def test_odd_runs_render(opened, odd_run):
-    tab = opened(run_page([odd_run]))
+    tab = opened(run_page(RunsReport([odd_run])))
     assert tab.locator(".return").first.inner_text().startswith("Ruined") == odd_run.stats["ruined"]
     tab.get_by_label("Log equity").check()
     assert plotted(tab, "plot.layout.yaxis.type") == "log"
@@ -164,5 +170,5 @@ def test_odd_runs_render(opened, odd_run):
 
 
 def test_the_page_works_inside_a_notebooks_frame(opened, experts):
-    tab = opened('<meta charset="utf-8">' + notebook_frame(run_page(experts[:1])))
+    tab = opened('<meta charset="utf-8">' + notebook_frame(run_page(RunsReport(experts[:1]))))
     expect(tab.frame_locator("iframe").locator("#timeline .js-line").first).to_be_attached()

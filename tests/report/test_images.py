@@ -8,8 +8,9 @@ import pytest
 
 import gp_backtrader as gp
 from gp_backtrader.report import images
-from gp_backtrader.report.cells import MOST_CELLS, Cells
+from gp_backtrader.report.contents import RunsReport, SweepReport, WalkReport
 from gp_backtrader.report.curves import drawdown_pct
+from gp_backtrader.report.heat_map import MOST_CELLS, Cells
 from gp_backtrader.report.thinning import extremes, thinned
 from tests.markets import YEAR_2023, random_walk
 
@@ -50,24 +51,26 @@ def test_drawdown_is_measured_from_the_latest_peak():
 
 
 def test_the_good_year_is_never_shown_without_the_others(experts):
-    figure = images.equity_image(experts)
+    figure = images.equity_image(RunsReport(experts))
     assert "matern:  +68.3%" in words(figure)
     assert "matern lost money in 18 of the 26" in words(figure)
     assert "European Central Bank" in words(figure)
-    assert "Not checked year by year" in words(images.equity_image(experts, years=False))
+    assert "Not checked year by year" in words(
+        images.equity_image(RunsReport(experts, years=False))
+    )
 
 
 @pytest.mark.parametrize("picture", [images.best_curves, images.sweep_image])
 def test_nor_is_it_as_a_sweeps_runner_up(gbpjpy, picture):
     sweep = gp.optimize(gbpjpy, {"decrease_factor": [0, 3]}, progress=False, **YEAR_2023)
-    text = words(picture(sweep))
+    text = words(picture(SweepReport(sweep, None)))
     assert "In sample" in text
     assert "#2 decrease_factor 3:  +68.3%" in text
     assert "#2 lost money in 18 of the 26" in text
 
 
 def test_the_lines_are_the_equity_and_its_drawdown(experts):
-    upper, lower = images.equity_image(experts).axes
+    upper, lower = images.equity_image(RunsReport(experts)).axes
     held, matern, linear = (line.get_ydata() for line in upper.lines[1:])
     assert list(linear) == experts[0].equity.tolist()
     assert list(matern) == experts[1].equity.tolist()
@@ -76,17 +79,17 @@ def test_the_lines_are_the_equity_and_its_drawdown(experts):
 
 
 def test_odd_runs_draw(odd_run):
-    figure = images.equity_image([odd_run])
+    figure = images.equity_image(RunsReport([odd_run]))
     assert draws(figure)
     assert ("matern:  ruined" in words(figure)) == odd_run.stats["ruined"]
 
 
 def test_a_users_text_stays_text(hostile_sweep, caplog):
-    figure = images.sweep_image(hostile_sweep)
+    figure = images.sweep_image(SweepReport(hostile_sweep, None))
     assert draws(figure)
     assert "$\\x{$" in words(figure)
     assert "\\u5186" in words(figure)
-    run = images.equity_image([hostile_sweep.best] * 12)
+    run = images.equity_image(RunsReport([hostile_sweep.best] * 12))
     assert draws(run)
     assert run.legends[0].get_texts()[0].get_text().startswith("_</script>")
     assert not caplog.records
@@ -120,7 +123,7 @@ def test_long_axes_share_cells_and_keep_the_best():
     assert cells.x.labels[:2] == ["1 to 3", "4 to 6"]
     assert np.nanmax(cells.values) == sweep.table["sharpe"].max()
     assert "grey" in cells.caption
-    assert draws(images.heat_map(sweep))
+    assert draws(images.heat_map(SweepReport(sweep, None)))
 
 
 @pytest.mark.parametrize(
@@ -135,7 +138,7 @@ def test_long_axes_share_cells_and_keep_the_best():
 def test_odd_sweeps_draw(grid, settings):
     sweep = gp.optimize(random_walk(0, 45), grid, progress=False, **settings)
     assert len(set(Cells.of(sweep).x.labels)) == len(sweep.table)
-    assert draws(images.sweep_image(sweep))
+    assert draws(images.sweep_image(SweepReport(sweep, None)))
 
 
 @pytest.mark.parametrize(
@@ -144,7 +147,7 @@ def test_odd_sweeps_draw(grid, settings):
 )
 def test_bad_axes_are_refused(small_sweep, axes, message):
     with pytest.raises(ValueError, match=message):
-        images.heat_map(small_sweep, *axes)
+        images.heat_map(SweepReport(small_sweep, None, *axes))
 
 
 @pytest.mark.parametrize(("growth", "scale"), [(0, "linear"), (1e9, "log"), (np.inf, "linear")])
@@ -152,7 +155,7 @@ def test_any_promise_leaves_the_real_equity_in_view(small_walk, growth, scale):
     walk = copy.copy(small_walk)
     walk.promise = small_walk.promise.copy()
     walk.promise.iloc[-50:] *= growth
-    figure = images.walk_image(walk)
+    figure = images.walk_image(WalkReport(walk, walk.verdict(3)))
     low, high = figure.axes[0].get_ylim()
     assert figure.axes[0].get_yscale() == scale
     assert low < walk.equity.min() < walk.equity.max() < high

@@ -12,12 +12,12 @@ import pytest
 
 import gp_backtrader as gp
 from gp_backtrader.ledger import Ledger
+from gp_backtrader.report.contents import RunsReport, SweepReport, WalkReport
 from gp_backtrader.report.curves import period_returns
 from gp_backtrader.report.formats import STATISTICS
 from gp_backtrader.report.page import notebook_frame, run_page, sweep_page, walk_page
 from gp_backtrader.report.page.timeline import forecast_band
-from gp_backtrader.research.run import Record, Run
-from gp_backtrader.research.study import Study
+from gp_backtrader.study.checks import checked_study
 from tests.markets import random_walk
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -71,7 +71,7 @@ def test_the_band_at_a_bar_was_forecast_at_the_one_before(gbpjpy, experts):
 
 
 def test_a_run_page_leads_with_what_matters_and_omits_nothing(experts):
-    page = run_page(experts)
+    page = run_page(RunsReport(experts))
     text = prose(page)
     lead = text[: text.index("Bar by bar")]
     for phrase in ("+68.3%", "lost money in 18 of the 26", "Not tested for luck", "Central Bank"):
@@ -85,7 +85,7 @@ def test_a_run_page_leads_with_what_matters_and_omits_nothing(experts):
 
 def test_every_trade_is_listed_and_explained(experts):
     run = experts[1]
-    page = run_page([run])
+    page = run_page(RunsReport([run]))
     profits = [float(text.replace(",", "")) for text in data_of(page, "trades-0")[4]]
     assert profits == pytest.approx(run.trades["profit"].tolist(), abs=0.005)
     tips = [tip for trace in data_of(page, "timeline")["data"] for tip in trace.get("text", ())]
@@ -97,7 +97,7 @@ def test_every_trade_is_listed_and_explained(experts):
 
 def test_each_verdict_goes_with_its_run(experts):
     verdicts = [copy.copy(run).verdict(shuffles=3, progress=False) for run in experts]
-    text = prose(run_page(experts, years=False, verdicts=verdicts))
+    text = prose(run_page(RunsReport(experts, years=False, verdicts=verdicts)))
     assert f"linear: {verdicts[0]}" in text
     assert f"matern: {verdicts[1]}" in text
     assert "Not tested" not in text
@@ -105,17 +105,17 @@ def test_each_verdict_goes_with_its_run(experts):
 
 
 def test_a_sweep_page_gives_the_verdict_or_says_there_is_none(small_sweep):
-    assert "Not tested for luck" in prose(sweep_page(small_sweep, None))
+    assert "Not tested for luck" in prose(sweep_page(SweepReport(small_sweep, None)))
     verdict = copy.copy(small_sweep).verdict(shuffles=2, progress=False)
     verdict = dataclasses.replace(verdict, shuffled_winners=(1.0, np.nan, np.inf))
-    text = prose(sweep_page(small_sweep, verdict))
+    text = prose(sweep_page(SweepReport(small_sweep, verdict)))
     assert str(verdict) in text
     assert "Not drawn: 2 " in text
 
 
 def test_a_walk_page_gives_the_verdict_and_the_folds(small_walk):
-    page = walk_page(small_walk)
-    assert " ".join(small_walk.sentences) in prose(page)
+    page = walk_page(WalkReport(small_walk, small_walk.verdict(3)))
+    assert " ".join(small_walk.verdict(3).sentences) in prose(page)
     assert data_of(page, "folds")[1] == small_walk.folds["start"].dt.strftime("%Y-%m-%d").tolist()
 
 
@@ -129,21 +129,19 @@ def test_a_notebook_frame_holds_the_page_as_an_attribute():
 @pytest.fixture(scope="module")
 def long_run(experts):
     """A made-up ledger, past every limit of the page, since a real one takes long to make."""
-    study = Study.of(random_walk(0, 40_000, volatility=1e-4, freq="min"), {}, {})
-    random, times = np.random.default_rng(1), study.times.to_numpy()
+    study = checked_study(random_walk(0, 40_000, volatility=1e-4, freq="min"), {}, {})
+    random, times = np.random.default_rng(1), study.times
     trades = np.resize(experts[1].ledger.trade_rows, len(times) // 2)
     trades["entry_time"], trades["exit_time"] = times[0::2], times[1::2]
     trades["profit"], trades["lot_cut"] = random.normal(0, 1000, len(trades)), True
     equity = 10_000 + random.normal(size=len(times)).cumsum()
-    run = Run.__new__(Run)
-    Record.__init__(run, study, Ledger(10_000, times, equity, trades, 0, len(times)))
-    run.label = "long"
-    return run
+    ledger = Ledger(10_000, study.symbols, times, equity, trades, 0, len(times))
+    return gp.Result(study, ledger, "long", "compiled")
 
 
 @pytest.mark.parametrize("count", [2, 12])
 def test_a_long_page_is_small_and_keeps_its_extremes(long_run, count):
-    page = run_page([long_run] * count, years=False)
+    page = run_page(RunsReport([long_run] * count, years=False))
     assert len(page.encode()) < 15_000_000
     assert "Thinned" in prose(page)
     assert "trades.csv has them all" in prose(page)
@@ -151,7 +149,7 @@ def test_a_long_page_is_small_and_keeps_its_extremes(long_run, count):
     equity, drawdown = lines_named(page, "long")[:2]
     assert (equity.min(), equity.max()) == (long_run.equity.min(), long_run.equity.max())
     assert -drawdown.min() == pytest.approx(long_run.stats["max_drawdown_pct"])
-    traded = long_run.study.prices.loc[long_run.study.times]
+    traded = long_run.study.prices["GBPJPY"].loc[long_run.study.times]
     assert lines_named(page, "Bar high")[0].max() == traded["high"].max()
     assert lines_named(page, "Bar low")[0].min() == traded["low"].min()
     for name in ("largest_win", "largest_loss"):

@@ -24,7 +24,7 @@ def test_long_jobs_draw_a_bar_on_a_terminal_and_nowhere_else(monkeypatch, capsys
         "Shuffles",
         "3/3",
         "Training runs",
-        "6/6",
+        "8/8",
         "10000/10100",
         "left",
     ):

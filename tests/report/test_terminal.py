@@ -3,16 +3,19 @@ import io
 from rich.console import Console
 
 import gp_backtrader as gp
-from gp_backtrader.report import terminal
+from gp_backtrader.report import console, terminal
+from gp_backtrader.report.contents import SweepReport
 from tests.markets import YEAR_2023
 
 
 def test_a_narrow_terminal_cuts_no_number(small_sweep):
     table = next(
-        part for part in terminal.sweep_view(small_sweep) if isinstance(part, terminal.Columns)
+        part
+        for part in terminal.sweep_view(SweepReport(small_sweep, None))
+        if isinstance(part, console.Columns)
     )
     screen = io.StringIO()
-    terminal.show([table], Console(file=screen, width=40, force_terminal=True, color_system=None))
+    console.show([table], Console(file=screen, width=40, force_terminal=True, color_system=None))
     assert max(map(len, screen.getvalue().splitlines())) <= 40
     assert {cell for row in table.rows for cell in row} <= set(screen.getvalue().split())
 

@@ -48,6 +48,8 @@ def test_the_engines_agree_on_grids_of_any_settings(prices, first, second, accou
     defaults = dict(gp.GPVoteStrategy.params._getitems())
     grid = {name: [defaults[name], second[name]] for name in swept}
     fixed = {name: value for name, value in first.items() if name not in grid} | account
+    if "risk" in {*grid, *fixed}:  # It needs a stop in every row.
+        (grid if "stop" in grid else fixed)["stop"] = [5, 60] if "stop" in grid else 60
     compiled, optstrategy = (
         gp.optimize(prices, grid, engine=engine, jobs=1, **fixed)
         for engine in ("compiled", "optstrategy")
@@ -76,8 +78,10 @@ def test_ranking(objective):
     may_win = (table["trades"] >= 8) & ~table["ruined"] & table[objective].notna()
     assert table["ruined"].any() and (table["trades"] == 0).any() and may_win.sum() > 5
     assert may_win.is_monotonic_decreasing
+    made_money = table["net_profit"][may_win] > 0
     best_first = table[objective][may_win] * (-1 if objective == "max_drawdown_pct" else 1)
-    assert best_first.is_monotonic_decreasing
+    assert made_money.is_monotonic_decreasing and made_money.nunique() == 2
+    assert best_first.groupby(made_money).is_monotonic_decreasing.all()
     assert table["constant"][:6].tolist() == [3, 1, 2] * 2  # It has no effect, so its rows tie.
 
 
@@ -94,7 +98,7 @@ def test_the_default_grid_covers_both_kernels_and_leaves_fixed_settings_alone(gb
     sweep = gp.optimize(gbpjpy, **YEAR_2023, past=15)
     assert set(sweep.table["kernel"]) == {"linear", "matern"} and "past" not in sweep.table
     assert sweep.engine == "compiled" and sweep.best.settings["past"] == 15
-    assert gp.optimize(gbpjpy, {"past": [5, 9]}, **YEAR_2023).engine == "optstrategy"
+    assert gp.optimize(gbpjpy, {"past": [5, 9]}, **YEAR_2023).engine == "compiled"
 
 
 @pytest.mark.parametrize("engine", ["compiled", "optstrategy"])

@@ -8,10 +8,8 @@ import pandas as pd
 import pytest
 
 import gp_backtrader as gp
-from gp_backtrader.research.lanes import Signals
-from gp_backtrader.research.simulator import Simulator
-from gp_backtrader.rules.account import Account, nights_before
-from gp_backtrader.rules.orders import to_tick
+from gp_backtrader.rules.levels import to_tick
+from gp_backtrader.rules.money import contract_for, nights_before
 from gp_backtrader.settings.account import AccountSettings
 from tests.markets import assert_same_ledger, frame
 
@@ -20,26 +18,23 @@ QUIET = (100.0, 100.1, 99.9, 100.0)
 PLAIN = {"account_currency": "JPY", "cash": 10_000_000, "spread": 0, "lots": 1}
 
 
-class Dictated(gp.GPVoteStrategy):
-    params = (("votes", ""),)
-
-    def vote(self):
-        return vote_of(self.p.votes, len(self.data) - 4)
-
-
-def vote_of(votes, bar):
-    return {"L": 100, "S": -100}.get(votes[bar : bar + 1], 0)
+def dictated(prices, votes, letters=""):
+    """A letter for each bar after the warm-up: L, S or anything else."""
+    each = [{"L": 100, "S": -100}.get(letter, 0) for letter in f"...{letters}".ljust(len(prices))]
+    return each[: len(prices)]
 
 
-def trade(rows, votes, symbol="GBPJPY", **settings):
-    """The first row is Monday 2021-01-11. `votes` has a letter a bar: L, S or anything else."""
+def trade(rows, votes, symbol="GBPJPY", spreads=None, **settings):
+    """The first row is Monday 2021-01-11."""
     prices = frame([rows[0]] * 3 + rows, start="2021-01-06", symbol=symbol)
+    if spreads is not None:
+        prices["spread"] = [0] * 3 + spreads
     settings = PLAIN | {"past": 2, "atr_period": 1, "atr_rule": "always"} | settings
-    result = gp.backtest(prices, strategy=Dictated, votes=votes, **settings)
-
-    vote = np.array([vote_of(votes, bar) for bar in range(len(rows))], float)
-    signals = Signals(vote, 0 * vote, 0 * vote, np.ones(len(vote)))
-    assert_same_ledger(Simulator(result.study, compiled=False).ledger(signals), result)
+    result, looped = (
+        gp.backtest(prices, signal=dictated, letters=votes, engine=engine, **settings)
+        for engine in ("backtrader", "compiled")
+    )
+    assert_same_ledger(looped, result)
     return result
 
 
@@ -108,9 +103,9 @@ def test_a_loss_cut_does_not_reopen_the_same_side():
     assert exits(result) == [(89, "loss_cut")]
 
 
-def test_a_stop_out_and_a_ruined_account():
-    rows = [QUIET, (100, 100, 97, 97.5), (90, 91, 89, 90), QUIET, QUIET]
-    result = trade(rows, "L.LSL", cash=400_000, loss_cut=0)  # 150,000 against a margin of 325,000.
+def test_a_gap_past_the_stop_out_ruins_the_account():
+    rows = [QUIET, (100, 100, 98, 98.5), (90, 91, 89, 90), QUIET, QUIET]
+    result = trade(rows, "L.LSL", cash=400_000, loss_cut=0)
     assert exits(result) == [(90, "stop_out")]
     assert result.stats["final_equity"] == -600_000 and result.stats["ruined"]
     assert result.stats["max_drawdown_pct"] == 250
@@ -218,9 +213,9 @@ def test_the_statistics_of_a_metatrader_report():
 
 
 def test_buy_and_hold_is_one_long_of_the_first_base_lot_with_costs():
-    held = trade([100.0, 50.0, 110.0], "", lots=0, spread=2, stop=10).buy_and_hold
+    held = trade([100.0, 60.0, 110.0], "", lots=0, spread=2, stop=10).buy_and_hold
     # A tenth of 10,000,000 margins three lots at 30 to 1.
-    assert (held.equity - 1e7).tolist() == pytest.approx([0, -15_003_000, 2_994_000])
+    assert (held.equity - 1e7).tolist() == pytest.approx([0, -12_003_000, 2_994_000])
 
 
 def test_flat_prices_make_no_trades_and_say_so():
@@ -236,4 +231,4 @@ def test_levels_round_halves_up_to_the_float_of_a_quote():
         (1.100005, 1e-4, 1.10001),
         (4.5, 10, 5),
     ]:
-        assert to_tick(Account.of("", AccountSettings(pip=pip)), price) == tick
+        assert to_tick(contract_for("", AccountSettings(pip=pip)), price) == tick

@@ -8,7 +8,8 @@ from scipy import stats
 import gp_backtrader as gp
 from benchmarks.calibration import false_alarm_limit, share_significant
 from benchmarks.markets import NULL_KINDS, market
-from gp_backtrader.research import luck
+from gp_backtrader.research.luck.deflated_sharpe import deflated_sharpe
+from gp_backtrader.research.luck.shuffles import shuffled_markets
 from tests.markets import YEAR_2023, frame, random_walk
 
 GRID = {"kernel": ["linear", "matern"], "past": [5, 20], "close_threshold": [1, 2]}
@@ -16,7 +17,7 @@ GRID = {"kernel": ["linear", "matern"], "past": [5, 20], "close_threshold": [1, 
 
 @pytest.mark.parametrize(("trials", "expected"), [(100, 0.9004), (46, 0.9505)])
 def test_the_deflated_sharpe_ratio_of_bailey_and_lopez_de_prados_example(trials, expected):
-    found = luck.deflated_sharpe(2.5 / math.sqrt(250), 0.5 / 250, trials, 1250, -3, 10)
+    found = deflated_sharpe(2.5 / math.sqrt(250), 0.5 / 250, trials, 1250, -3, 10)
     assert found == pytest.approx(expected, abs=5e-5)
 
 
@@ -24,16 +25,15 @@ def test_a_sweeps_deflated_sharpe_ratio_counts_distinct_rows():
     sweep = gp.optimize(random_walk(31, 300), GRID)
     verdict, returns = sweep.verdict(shuffles=0), sweep.best.equity.pct_change().dropna()
     sharpe = returns.mean() / returns.std()
-    sharpes = sweep.table["sharpe"].drop_duplicates() * sharpe / sweep.table["sharpe"][0]
     moments = stats.skew(returns), stats.kurtosis(returns, fisher=False)
-    assert verdict.distinct == len(sharpes) == 4
-    expected = luck.deflated_sharpe(sharpe, sharpes.var(), 4, len(returns), *moments)
+    assert verdict.distinct == sweep.table["sharpe"].nunique() == 4
+    expected = deflated_sharpe(sharpe, 1 / (len(returns) - 1), 4, len(returns), *moments)
     assert verdict.deflated_sharpe == pytest.approx(expected)
 
 
 def test_a_shuffle_keeps_the_warm_up_the_drift_and_the_bars_shapes():
     study = gp.backtest(random_walk(32, 90, "mixed")).study
-    real, shuffled = study.prices, next(luck.shuffled_markets(study, 0)).prices
+    real, shuffled = (each.prices["GBPJPY"] for each in (study, next(shuffled_markets(study, 0))))
     assert shuffled[:34].equals(real[:34]) and not np.allclose(shuffled, real)
     assert shuffled["close"].iloc[-1] == pytest.approx(real["close"].iloc[-1])
     shapes = [
@@ -49,10 +49,10 @@ def test_the_p_value_reruns_the_whole_search_and_stops_at_the_tenth_rival(object
     verdict = sweep.verdict(seed=4)
     shuffles = len(verdict.shuffled_winners)
     winners = [
-        gp.optimize(shuffled.prices, GRID, "GBPJPY", objective=objective, engine="compiled").table[
-            objective
-        ][0]
-        for shuffled in islice(luck.shuffled_markets(sweep.study, 4), shuffles)
+        gp.optimize(shuffled.prices, GRID, objective=objective, engine="compiled").table[objective][
+            0
+        ]
+        for shuffled in islice(shuffled_markets(sweep.study, 4), shuffles)
     ]
     assert verdict.shuffled_winners == pytest.approx(winners)
     rivals = (np.array(winners) - verdict.winner) * (1 if objective == "sharpe" else -1) >= 0
@@ -76,7 +76,18 @@ def test_nobody_comes_away_believing_in_the_matern_expert(gbpjpy):
     assert verdict.elsewhere["final_equity"] == pytest.approx(after["final_equity"])
     assert verdict.elsewhere["trades"] == before["trades"] + after["trades"]
     assert str(verdict).startswith(("Do not trust it", "No better than luck"))
-    assert f"lost money, turning 10,000 into {after['final_equity']:,.0f}" in str(verdict)
+    afresh = gp.backtest(gbpjpy, start="2024").stats
+    assert (verdict.before["final_equity"], verdict.after["final_equity"]) == pytest.approx(
+        (before["final_equity"], afresh["final_equity"])
+    )
+    assert (
+        f"after those dates it lost money, turning 10,000 into {afresh['final_equity']:,.0f}"
+        in verdict.sentences[1]
+    )
+    assert (
+        f"before those dates it lost money, turning 10,000 into {before['final_equity']:,.0f}"
+        in verdict.sentences[2]
+    )
 
 
 @pytest.mark.parametrize(

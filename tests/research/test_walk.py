@@ -51,7 +51,7 @@ def test_the_promise_keeps_up_the_pace_of_training():
 
 def test_ruin_ends_the_walk():
     wild = random_walk(1, 400, volatility=0.05)
-    walk = gp.walk_forward(wild, GRID, percent=100, leverage=500, **FOLDS)
+    walk = gp.walk_forward(wild, GRID, percent=100, leverage=500, stop_out=0, **FOLDS)
     assert len(walk.folds) == 1 and walk.stats["ruined"]
     assert "ruined in fold 1" in repr(walk) and "no row qualified" in walk.notes[-1]
 
@@ -61,8 +61,7 @@ def test_too_few_bars_says_how_many():
         gp.walk_forward(PRICES, GRID, train=500)
 
 
-def test_a_doubtful_symbol_is_told():
-    notes = gp.walk_forward(PRICES, GRID, "GBPJYP", **FOLDS).notes
-    assert notes[0] == "Check the symbol: these are prices of GBPJPY, traded as GBPJYP."
-    assert notes[1].startswith("GBPJYP is no currency pair")
+def test_a_symbol_that_is_no_pair_is_told():
+    notes = gp.walk_forward(random_walk(41, 400, symbol="GBPJYP"), GRID, **FOLDS).notes
+    assert notes[0].startswith("GBPJYP is no currency pair")
     assert not any("Results begin" in note for note in notes)

@@ -103,7 +103,7 @@ def test_a_real_dask_cluster(tmp_path, capsys):
 
 COMPILED_RUN = """
 import gp_backtrader as gp
-from gp_backtrader.research.compiled import score_plans
+from gp_backtrader.engines.loop.compiled import score_plans
 table = gp.optimize(gp.bundled_prices()[:300], {}, engine="compiled").table
 print(table["trades"][0], len(score_plans.stats.cache_hits))
 """
@@ -115,7 +115,10 @@ def test_the_compiled_cache_follows_the_rules_in_a_read_only_install(tmp_path):
         tmp_path / "gp_backtrader",
         ignore=shutil.ignore_patterns("__pycache__"),
     )
-    for folder in ("research", "rules"):  # Unlike permissions, this stops even root from caching.
+    for folder in (
+        "engines/loop",
+        "rules",
+    ):  # Unlike permissions, this stops even root from caching.
         (package / folder / "__pycache__").touch()
     (tmp_path / "run.py").write_text(COMPILED_RUN)
     home = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(tmp_path / "home"))
@@ -124,6 +127,6 @@ def test_the_compiled_cache_follows_the_rules_in_a_read_only_install(tmp_path):
     trades, hits = python(tmp_path / "run.py", env=environment).split()
     assert int(trades) > 0 and hits == "0"
     assert python(tmp_path / "run.py", env=environment).split() == [trades, "1"]
-    rules = package / "rules" / "orders.py"
+    rules = package / "rules" / "decisions.py"
     rules.write_text(rules.read_text().replace(">= open_threshold", "> 100 + open_threshold"))
     assert python(tmp_path / "run.py", env=environment).split() == ["0", "0"]

@@ -15,7 +15,7 @@ from ..cleaning import clean_bars
 from ..frame import COLUMNS, stamp
 from ..pipeline import as_frame
 from ..repairs import Repairs
-from ..span import When, period_of
+from ..span import When, bounds_of
 from . import cache
 from .client import INTERVALS, Download, fetch
 
@@ -54,8 +54,8 @@ def download_prices(
         raise unknown("interval", interval, INTERVALS)
     if warm_up < 0:
         raise InputError(f"warm_up must be 0 or more, not {warm_up}")
-    first = None if start is None else period_of(start, "start")[0]
-    last = None if end is None else period_of(end, "end")[1].floor("s")
+    first = None if start is None else bounds_of(start, "start")[0]
+    last = None if end is None else bounds_of(end, "end")[1].floor("s")
     if first and last and first > last:
         raise InputError(f"start {start} is after end {end}; swap them")
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pandas as pd
 
-from ...research.verdict import Verdict
-from ...research.walk import Walk
-from ..cells import Cells, Side
+from ...research.luck.verdict import Verdict
+from ...research.walk_forward import WalkForward
 from ..formats import stat_label, stat_text
+from ..heat_map import Cells, Side
 from ..palette import EMPTY, GAIN, GREY, INK, LOSS
 from .plotting import Spec, axis, inert, layout, packed
 
@@ -103,8 +103,8 @@ def luck_chart(verdict: Verdict) -> Spec | None:
     return {"data": [bars], "layout": frame}
 
 
-def folds_chart(walk: Walk) -> Spec:
-    objective = walk.search.objective
+def folds_chart(walk: WalkForward) -> Spec:
+    objective = walk.search.objective_name
     kinds = [
         ("in_sample", "In sample", {"color": LOSS, "symbol": "diamond-open"}),
         ("out_of_sample", "Out of sample", {"color": GAIN}),

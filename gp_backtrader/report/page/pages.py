@@ -1,18 +1,18 @@
 """What goes on the page of a run, of a sweep and of a walk-forward test."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from ...research.run import Record, Run
-from ...research.search import Search
-from ...research.verdict import Verdict
-from ...research.walk import Walk
+from ...research.backtest import Result, Traded
+from ...research.luck.verdict import Verdict
+from ...research.sweep import Sweep
 from .. import captions
-from ..cells import Cells, chosen_axes
+from ..contents import Report, RunsReport, SweepReport, WalkReport
 from ..curves import Curve, needs_log_scale, run_curves, top_curves, walk_curves
 from ..formats import price_decimals
+from ..heat_map import Cells, chosen_axes
 from . import charts, tables
 from .document import rendered
 from .plotting import Spec
@@ -34,82 +34,78 @@ class Evidence(NamedTuple):
     undrawn: int = 0
 
 
-def run_page(runs: Sequence[Run], years: bool = True, verdicts: Sequence[Verdict] = ()) -> str:
-    """The report on one run, or several of the same bars. `verdicts` is empty or has one each."""
-    judged = dict(zip(runs, verdicts, strict=True)) if verdicts else {}
+def run_page(report: RunsReport) -> str:
+    """The report on one run, or several of the same bars."""
+    runs = report.results
+    judged = dict(zip(runs, report.verdicts, strict=False))
     evidence = [
-        _evidence(run, captions.other_years(run) if years else None, judged.get(run))
+        _evidence(run, captions.other_years(run) if report.years else None, judged.get(run))
         for run in runs
     ]
     banners = [
         (f"{run.label}: " * (len(runs) > 1) + verdict.sentences[0], *verdict.sentences[1:])
         for run, verdict in judged.items()
     ]
-    notes = [
-        note if all(note in other.notes for other in runs) else f"{run.label}: {note}"
-        for run in runs
-        for note in run.notes
-    ]
     return rendered(
         "page.html",
         kind="Backtest",
         verdicts=banners or [[captions.NOT_TESTED]],
         settings=tables.settings_table([run.study for run in runs]),
-        **_common(run_curves(runs), runs, evidence, notes),
+        **_common(report, run_curves(runs), runs, evidence),
     )
 
 
-def sweep_page(
-    search: Search, verdict: Verdict | None, x: str | None = None, y: str | None = None
-) -> str:
-    """The report on a sweep and its winner. `x` and `y` choose the first heat map."""
-    maps = [Cells.of(search, *pair) for pair in _axis_pairs(search, x, y)]
-    evidence = _evidence(search.best, captions.top_rows_years(search), verdict)
+def sweep_page(report: SweepReport) -> str:
+    """The report on a sweep and its winner."""
+    sweep, verdict = report.sweep, report.verdict
+    maps = [Cells.of(sweep, *pair) for pair in _axis_pairs(sweep, report.x, report.y)]
+    evidence = _evidence(sweep.best, captions.top_rows_years(sweep), verdict)
     return rendered(
         "sweep.html",
         kind="Optimisation",
         verdicts=[[captions.NOT_TESTED] if verdict is None else verdict.sentences],
-        settings=tables.settings_table([search.study], search.settings),
-        search=search,
+        settings=tables.settings_table([sweep.study], sweep.settings),
+        sweep=sweep,
         heat_maps=[(cells, charts.heat_chart(cells)) for cells in maps],
-        top_rows=tables.top_listing(search),
-        **_common(top_curves(search), [search.best], [evidence], search.notes + search.best.notes),
+        top_rows=tables.top_listing(sweep),
+        **_common(report, top_curves(sweep), [sweep.best], [evidence]),
     )
 
 
-def walk_page(walk: Walk) -> str:
+def walk_page(report: WalkReport) -> str:
     """The report on a walk-forward test's out-of-sample spans."""
+    walk, verdict = report.walk, report.verdict
     return rendered(
         "walk.html",
         kind="Walk-forward test",
-        verdicts=[walk.sentences],
+        verdicts=[[captions.NOT_TESTED] if verdict is None else verdict.sentences],
         settings=tables.settings_table([walk.study], walk.search, walk.settings),
         walk=walk,
         folds_chart=charts.folds_chart(walk),
         folds=tables.fold_listing(walk),
-        **_common(walk_curves(walk), [walk], [Evidence()], walk.notes),
+        **_common(report, walk_curves(walk), [walk], [Evidence()]),
     )
 
 
 def _common(
+    report: Report,
     curves: Sequence[Curve],
-    records: Sequence[Record],
+    records: Sequence[Traded],
     evidence: Sequence[Evidence],
-    notes: Iterable[str],
 ) -> dict[str, Any]:
     """What every page shows. The records' curves come first, and buy-and-hold's last."""
     study = records[0].study
-    decimals = price_decimals(study.typical_price)
+    decimals = price_decimals(study.markets[0].typical_price(study.period))
     points = min(_POINTS_A_LINE, _POINTS_IN_ALL // len(records))
     trades = [shown_trades(record.trades, _TRADES_IN_ALL // len(records)) for record in records]
     return {
         "study": study,
-        "notes": list(dict.fromkeys(notes)),
+        "notes": [report.assumed, *report.notes],
         "curves": curves,
         "timeline": timeline(curves, records, trades, points),
         "log_scale": needs_log_scale(curves),
-        "thinned": study.span.bars > points,
-        "has_forecasts": isinstance(records[0], Run),
+        "thinned": len(study.times) > points,
+        "has_forecasts": isinstance(records[0], Result),
         "month_names": tables.MONTHS,
         "results": [
             {
@@ -127,7 +123,7 @@ def _common(
     }
 
 
-def _evidence(run: Run, on_years: str | None, verdict: Verdict | None) -> Evidence:
+def _evidence(run: Result, on_years: str | None, verdict: Verdict | None) -> Evidence:
     sentence = on_years or captions.YEARS_NOT_CHECKED
     years = charts.years_chart(run.years) if on_years and len(run.years) > 1 else None
     if verdict is None:
@@ -137,9 +133,9 @@ def _evidence(run: Run, on_years: str | None, verdict: Verdict | None) -> Eviden
     return Evidence(sentence, years, charts.luck_chart(verdict), len(rivals), undrawn)
 
 
-def _axis_pairs(search: Search, x: str | None, y: str | None) -> list[tuple[str | None, ...]]:
+def _axis_pairs(sweep: Sweep, x: str | None, y: str | None) -> list[tuple[str | None, ...]]:
     """The pair asked for, and then the others."""
-    grid = search.study.grid
+    grid = sweep.study.grid
     first = set(chosen_axes(grid, x, y))
     varied = [name for name, values in grid.axes.items() if len(values) > 1]
     others = [pair for pair in combinations(varied, 2) if set(pair) != first]

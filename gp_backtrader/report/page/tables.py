@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ...prices.frame import stamp
-from ...research.search import Search
-from ...research.study import Study
-from ...research.walk import Walk
+from ...research.sweep import Sweep
+from ...research.walk_forward import WalkForward
 from ...settings.base import Group
+from ...study.study import Study
 from ..curves import period_returns
 from ..formats import HEADLINE, setting_text, stat_label, stat_text
 from ..palette import GAIN, LOSS, tint
@@ -48,20 +48,20 @@ def _shaded(returns: "pd.Series[float]") -> dict[tuple[int, int], Shaded]:
     }
 
 
-def top_listing(search: Search) -> Listing:
+def top_listing(sweep: Sweep) -> Listing:
     """The best rows that differ in their results."""
-    ranks, objective = search.distinct_ranks[:_TOP_ROWS], search.settings.objective
-    top = search.table.iloc[ranks]
+    ranks, objective = sweep.distinct_ranks[:_TOP_ROWS], sweep.settings.objective_name
+    top = sweep.table.iloc[ranks]
     return {
         "Rank": [str(rank + 1) for rank in ranks],
         **_stat_columns(top, [objective]),
-        **_setting_columns(top, search.study),
+        **_setting_columns(top, sweep.study),
         **_stat_columns(top, [*HEADLINE, "ruined"]),
     }
 
 
-def fold_listing(walk: Walk) -> Listing:
-    folds, objective = walk.folds, walk.search.objective
+def fold_listing(walk: WalkForward) -> Listing:
+    folds, objective = walk.folds, walk.search.objective_name
     return {
         "Fold": [str(number + 1) for number in range(len(folds))],
         "From": [stamp(time) for time in folds["start"]],
@@ -95,7 +95,11 @@ def _setting_texts(study: Study, groups: Sequence[Group]) -> dict[str, str]:
     fixed = study.fixed
     if study.has_own_strategy:
         params: Mapping[str, Any] = study.strategy.params._getpairs()
-        own = {name: value for name, value in params.items() if name not in {*fixed, "start"}}
+        own = {
+            name: value
+            for name, value in params.items()
+            if name not in {*fixed, "start", "feeds", "_votes"}
+        }
         fixed = {"strategy": study.strategy} | own | fixed
     for group in groups:
         fixed |= dict(group)

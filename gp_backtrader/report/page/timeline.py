@@ -16,8 +16,8 @@ import pandas as pd
 
 from ...model.forecast import BAND_SIGMAS
 from ...prices.frame import COLUMNS
-from ...research.run import Record, Run
-from ...research.study import Study
+from ...research.backtest import Result, Traded
+from ...study.study import Study
 from ..curves import Curve, drawdown_pct, log_floor
 from ..formats import price_decimals
 from ..palette import GAIN, GREY, INK, LOSS, MUTED, tint
@@ -33,14 +33,14 @@ _LONGEST_NAME = 36  # In a tooltip.
 
 
 def timeline(
-    curves: Sequence[Curve], records: Sequence[Record], trades: Sequence[pd.DataFrame], points: int
+    curves: Sequence[Curve], records: Sequence[Traded], trades: Sequence[pd.DataFrame], points: int
 ) -> Spec:
     """`trades` are those to mark for each record, and `points` the most that a line may have."""
     study = records[0].study
     traces = _curve_traces(curves, points) + _price_traces(study, points)
     for at, record in enumerate(records):
         own = [_lots_trace(record, points), *trade_marks(trades[at])]
-        if isinstance(record, Run):
+        if isinstance(record, Result):
             own = [*_forecast_traces(record, points), *own]
         traces += [trace | {"run": at} for trace in own]
     panels = [name for name in _PANEL_HEIGHTS if any(trace["panel"] == name for trace in traces)]
@@ -56,12 +56,17 @@ def timeline(
     }
 
 
-def forecast_band(run: Run) -> pd.DataFrame:
+def forecast_band(run: Result) -> pd.DataFrame:
     """The `low` and `high` of each close's 95% band, as forecast at the bar before it."""
-    study, forecasts = run.study, run.forecasts
-    middle = study.prices["close"].iloc[study.span.first : study.span.stop] + forecasts["mean"]
+    study, forecasts = run.study, run.forecasts_of(run.study.markets[0])
+    middle = _traded_bars(study)["close"] + forecasts["mean"]
     reach = BAND_SIGMAS * forecasts["std"]
     return pd.DataFrame({"low": middle - reach, "high": middle + reach}).shift().iloc[1:]
+
+
+def _traded_bars(study: Study) -> pd.DataFrame:
+    market = study.markets[0]
+    return market.prices.iloc[slice(*market.span(study.period))]
 
 
 def _curve_traces(curves: Sequence[Curve], points: int) -> list[Spec]:
@@ -78,7 +83,7 @@ def _curve_traces(curves: Sequence[Curve], points: int) -> list[Spec]:
 
 
 def _price_traces(study: Study, points: int) -> list[Spec]:
-    bars = study.prices.iloc[study.span.first : study.span.stop]
+    bars = _traded_bars(study)
     close = _line("prices", "Close", thinned(bars["close"], points), color=MUTED, width=1.1)
     if (bars["high"] == bars["low"]).all():
         return [close]
@@ -99,8 +104,11 @@ def _price_traces(study: Study, points: int) -> list[Spec]:
     return traces
 
 
-def _forecast_traces(run: Run, points: int) -> list[Spec]:
-    votes, settings = thinned(run.forecasts["vote"], points), run.study.settings
+def _forecast_traces(run: Result, points: int) -> list[Spec]:
+    votes, settings = (
+        thinned(run.forecasts_of(run.study.markets[0])["vote"], points),
+        run.study.settings,
+    )
     traces = _ribbon("Forecast", thinned(forecast_band(run), points), tint(GAIN, 0.13))
     traces.append(_line("votes", "Vote", votes, color=MUTED, width=1, shape="hv"))
     thresholds = [(settings.close_threshold, LOSS, "dot"), (settings.open_threshold, GAIN, "dash")]
@@ -112,7 +120,7 @@ def _forecast_traces(run: Run, points: int) -> list[Spec]:
     return traces
 
 
-def _lots_trace(record: Record, points: int) -> Spec:
+def _lots_trace(record: Traded, points: int) -> Spec:
     lots = thinned(lots_held(record.trades), 2 * points)  # Each bar may have an entry and an exit.
     steps = _line("lots", "Lots", lots, color=GAIN, width=1, shape="hv")
     return steps | {"fill": "tozeroy", "fillcolor": tint(GAIN, 0.18), "hoverinfo": "skip"}
@@ -138,7 +146,9 @@ def _stacked(panels: Sequence[str], study: Study) -> Spec:
     options: dict[str, Spec] = {
         "equity": {"hoverformat": ",.2f", "tickformat": ",.10~g", "zeroline": False},
         "drawdown": {"hoverformat": ",.1f", "ticksuffix": "%"},
-        "prices": {"hoverformat": f".{price_decimals(study.typical_price)}f"},
+        "prices": {
+            "hoverformat": f".{price_decimals(study.markets[0].typical_price(study.period))}f"
+        },
         "votes": {"zeroline": False},
         "lots": {"rangemode": "tozero"},
     }
@@ -151,10 +161,12 @@ def _stacked(panels: Sequence[str], study: Study) -> Spec:
         top = bottom - _PANEL_GAP
     dates = axis(
         type="date",
-        range=[str(time) for time in study.times[[0, -1]]],
+        range=[str(pd.Timestamp(time)) for time in study.times[[0, -1]]],
         fixedrange=False,
         rangeslider={"visible": False},
-        hoverformat="%Y-%m-%d" if study.times.is_normalized else "%Y-%m-%d %H:%M:%S",
+        hoverformat="%Y-%m-%d"
+        if pd.DatetimeIndex(study.times).is_normalized
+        else "%Y-%m-%d %H:%M:%S",
         spikethickness=1,
         spikecolor=GREY,
     )

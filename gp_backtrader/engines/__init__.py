@@ -1,0 +1,1 @@
+"""What runs a study: backtrader, or a loop over the same rules. `choice` picks one."""

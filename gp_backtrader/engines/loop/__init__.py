@@ -1,0 +1,1 @@
+"""The expert and its broker as a loop over numbers, which Numba can compile."""

@@ -1,0 +1,156 @@
+"""The engine that runs a study in the loop, compiled or as plain Python."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...ledger import Ledger, years_between
+from ...model.batch import Batch
+from ...prices.span import Period
+from ...settings.base import choices
+from ...settings.strategy import StrategySettings
+from ...study.study import Study
+from .. import workers
+from ..base import Engine, statistics
+from ..workers import Progress
+from . import blocks
+from .lanes import LANES, PLAN, THRESHOLDS, Lanes, lanes_for_numba, lanes_for_python
+from .recorder import Recording, as_ledger, blank_recording
+from .signals import Signals, batch_for, one_long_vote, signal_settings, signals_for
+from .timeline import Timeline, timeline_for_numba, timeline_for_python
+
+_WORK_A_CHUNK = 20_000_000
+_VOTES_A_CHUNK = 4_000_000
+_MOST_FORECASTS_A_CHUNK = 512
+_BATCHES_KEPT = 8
+
+Batches = dict[tuple[Any, ...], Batch]
+
+
+@dataclass(frozen=True)
+class LoopEngine(Engine):
+    """Sweeps run on threads, since the compiled loop releases the GIL.
+
+    It keeps its first few batches of forecasts, which a verdict uses again on each shuffle.
+    """
+
+    compiled: bool = True
+    _batches: Batches = field(default_factory=dict, repr=False, compare=False)
+
+    name = "compiled"
+    work_a_second = 200_000_000
+    worth_sharing = 1_000_000
+
+    def ledger(self, study: Study, progress: Progress | None = None) -> Ledger:
+        signals = signals_for(study, np.arange(1), _kept_batch(self._batches, study, np.arange(1)))
+        votes = signals.vote[0]
+        if study.signal is not None:  # With their fractions.
+            votes = np.concatenate([study.votes(market) for market in study.markets])
+        return self._ledger_on(study, signals, votes)
+
+    def ledger_of_one_long(self, study: Study) -> Ledger:
+        """Trade the study's fixed settings on one long vote, at each symbol's first bar."""
+        signals = one_long_vote(study)
+        return self._ledger_on(study, signals, signals.vote[0])
+
+    def _ledger_on(self, study: Study, signals: Signals, votes: Floats) -> Ledger:
+        """Trade the study's fixed settings on one row of signals, whose exact votes are `votes`."""
+        job = _Job(study, [study.period], True, self.compiled, {})
+        recording = blank_recording(len(study.times), len(study.markets), study.bars)
+        _, state = job.run(np.arange(1), np.zeros(1, np.int64), signals, recording)
+        return as_ledger(recording, state, study, votes)
+
+    def _chunks(self, study: Study, indices: Ints, bars: int, most: int) -> list[Ints]:
+        """Combinations that share their signals, or even their trades, become neighbours."""
+        grid, of_signals = study.grid, signal_settings(study)
+        names = dict.fromkeys([*of_signals, *PLAN[len(THRESHOLDS) :], *THRESHOLDS])
+        order = grid.keys(names, indices).argsort(kind="stable")
+        size = min(max(_WORK_A_CHUNK // bars, LANES), max(most, LANES))
+        forecasts = min(max(_VOTES_A_CHUNK // study.bars, 8), _MOST_FORECASTS_A_CHUNK)
+        groups = np.flatnonzero(_starts_a_group(grid.keys(of_signals, indices[order])))
+        return np.split(order, np.union1d(groups[::forecasts], range(0, len(order), size))[1:])
+
+    def _task(self, study: Study, periods: Sequence[Period], detailed: bool) -> workers.Task:
+        batches = self._batches if self.executor is None else {}
+        return _Job(study, periods, detailed, self.compiled, batches).rows
+
+    def _on_cores(self, task: workers.Task, chunks: list[Ints], jobs: int) -> workers.Results:
+        return workers.on_threads(task, chunks, jobs)
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    """One study, ready to score any of its combinations on each of `periods`, from any thread."""
+
+    study: Study
+    periods: Sequence[Period]
+    detailed: bool
+    compiled: bool
+    batches: Batches
+
+    def rows(self, indices: Ints) -> Floats:
+        """An array of shape (periods, combinations, statistics)."""
+        study = self.study
+        is_new = _starts_a_group(study.grid.keys(signal_settings(study), indices))
+        batch = _kept_batch(self.batches, study, indices[is_new])
+        signals = signals_for(study, indices[is_new], batch)
+        return self.run(indices, is_new.cumsum() - 1, signals, blank_recording())[0]
+
+    def run(
+        self, indices: Ints, signal_of: Any, signals: Signals, recording: Recording
+    ) -> tuple[Floats, Lanes]:
+        study, plans = self.study, self._plans(indices)
+        sizes = len(study.markets), max(study.values["loss_window"])
+        if self.compiled:
+            from .compiled import score_plans
+
+            state = lanes_for_numba(*sizes)
+        else:
+            score_plans, state = blocks.score_plans, lanes_for_python(*sizes, len(indices))
+            plans, signal_of = plans.tolist(), signal_of.tolist()
+            signals = Signals(*(array.tolist() for array in signals))
+        results = np.empty((len(self.periods), len(indices), len(statistics(self.detailed))))
+        for period, rows in zip(self.periods, results, strict=True):
+            first = int(study.times.searchsorted(period.first))
+            stop = int(study.times.searchsorted(period.last, "right"))
+            span = first, stop, float(study.cash), years_between(*study.times[[first, stop - 1]])
+            score_plans(self._timeline, signals, plans, signal_of, *span, state, recording, rows)
+        return results, state
+
+    @cached_property
+    def _timeline(self) -> Timeline:
+        return (timeline_for_numba if self.compiled else timeline_for_python)(self.study)
+
+    @cached_property
+    def _plan_values(self) -> dict[str, Floats]:
+        numbers = {}
+        for name in PLAN:
+            words, values = choices(StrategySettings.model_fields[name]), self.study.values[name]
+            numbers[name] = np.array(list(map(words.index, values)) if words else values, float)
+        return numbers
+
+    def _plans(self, indices: Ints) -> Any:
+        grid, plans = self.study.grid, np.empty((len(indices), len(PLAN)))
+        plans[:] = [values[0] for values in self._plan_values.values()]
+        for column, name in enumerate(PLAN):
+            if name in grid.axes:
+                plans[:, column] = self._plan_values[name][grid.positions(name, indices)]
+        return plans
+
+
+def _starts_a_group(keys: Ints) -> Any:
+    return np.append(True, keys[1:] != keys[:-1])
+
+
+def _kept_batch(batches: Batches, study: Study, indices: Ints) -> Batch:
+    key = study.grid, *indices.tolist()  # A study's shuffles and other dates share its very grid.
+    if key in batches:
+        return batches[key]
+    batch = batch_for(study, indices)
+    if len(batches) < _BATCHES_KEPT:
+        batches[key] = batch
+    return batch

@@ -1,0 +1,195 @@
+"""A bar's events, in the order of docs/trading.md.
+
+Every decision and amount comes from `rules`, as in the plugin. This file adds only what
+backtrader and our broker add there: what happens first.
+"""
+
+import math
+from typing import NamedTuple
+
+from ...rules.money import Contract, rate_at
+from . import broker, expert
+from .lanes import Lanes
+from .recorder import Recording, note_entry, note_exit, note_orders
+from .signals import Signals
+from .timeline import Bar, Timeline, read
+
+
+class Job(NamedTuple):
+    """What the events work on. The flags spare the lanes any step that none of them uses."""
+
+    timeline: Timeline
+    signals: Signals
+    state: Lanes
+    recording: Recording
+    lanes: int
+    has_levels: bool
+    trails: bool
+    waits: bool
+    detailed: bool
+
+
+def play_time(job: Job, time: int, is_last: bool) -> None:
+    """Everything that happens at one time, to the symbols that have a bar."""
+    timeline = job.timeline
+    rows = timeline.by_time[timeline.starts[time] : timeline.starts[time + 1]]
+    for row in rows:
+        job.state.latest[int(read(Bar, timeline.bars, row).symbol)] = row
+        book_swap(job, row, 0.0)
+    for row in rows:
+        fill_market_exits(job, row, time)
+    for row in rows:
+        fill_market_entries(job, row)
+    for row in rows:
+        book_swap(job, row, 1.0)
+    if job.has_levels:
+        for row in rows:
+            fill_waiting_entries(job, row)
+            fill_levels(job, row, time, True)
+    stop_out(job, time)
+    if job.has_levels:
+        for row in rows:
+            fill_levels(job, row, time, False)
+    value_account(job)
+    for row in rows:
+        decide(job, row)
+    if is_last:  # Its decisions have no effect, but they tell a trader what to do next.
+        close_all(job, time)
+        value_account(job)
+    expert.note_equity(job.state.accounts[0], job.lanes)
+    if len(job.recording.equity):
+        job.recording.equity[time] = job.state.accounts[0].equity[0]
+
+
+def symbol_at(job: Job, row: int) -> tuple[int, Contract, Bar]:
+    """The symbol that a bar belongs to, its contract, and the bar."""
+    bar = read(Bar, job.timeline.bars, row)
+    symbol = int(bar.symbol)
+    return symbol, read(Contract, job.timeline.contracts, symbol), bar
+
+
+def book_swap(job: Job, row: int, after_close_only: float) -> None:
+    """The night comes before the orders that fill at the open, and after those at the close."""
+    symbol, contract, bar = symbol_at(job, row)
+    held = job.state.holdings[symbol]
+    if bar.swap_long != 0 or bar.swap_short != 0:
+        before = read(Bar, job.timeline.bars, row - 1)
+        if before.is_close_only == after_close_only:
+            rate = rate_at(contract, before.close, bar.listed_rate)
+            broker.book_swap(job.state.accounts[0], held, job.lanes, contract, bar, rate)
+
+
+def market_fill(job: Job, row: int) -> tuple[float, int, float]:
+    """The price of a market order that is booked at this bar, the bar that dates it, its spread."""
+    bar, before = read(Bar, job.timeline.bars, row), read(Bar, job.timeline.bars, row - 1)
+    if before.is_close_only:
+        return before.close, row - 1, before.spread
+    return bar.open, row, bar.spread
+
+
+def fill_market_exits(job: Job, row: int, time: int) -> None:
+    symbol, _, _ = symbol_at(job, row)
+    held = job.state.holdings[symbol]
+    if job.state.has_orders[symbol]:
+        price, dated, spread = market_fill(job, row)
+        if broker.mark_market_exits(held, job.lanes, price):
+            close_marked(job, row, dated, spread, time)
+
+
+def fill_market_entries(job: Job, row: int) -> None:
+    if job.state.has_orders[symbol_at(job, row)[0]]:
+        price, dated, spread = market_fill(job, row)
+        open_due(job, row, price, dated, spread)
+
+
+def fill_waiting_entries(job: Job, row: int) -> None:
+    symbol, _, bar = symbol_at(job, row)
+    held = job.state.holdings[symbol]
+    if job.waits and broker.find_waiting_fills(job.state.accounts[0], held, job.lanes, bar):
+        open_due(job, row, math.nan, row, bar.spread)
+
+
+def fill_levels(job: Job, row: int, time: int, at_start: bool) -> None:
+    symbol, _, bar = symbol_at(job, row)
+    held = job.state.holdings[symbol]
+    if broker.mark_levels(held, job.lanes, bar, at_start):
+        close_marked(job, row, row, bar.spread, time)
+
+
+def stop_out(job: Job, time: int) -> None:
+    account, used_up, is_first = job.state.accounts[0], 0, True
+    for row in job.state.latest:
+        if row >= 0:
+            symbol, contract, bar = symbol_at(job, row)
+            held = job.state.holdings[symbol]
+            moved = bar.time == time
+            used_up = broker.add_cushions(account, held, job.lanes, contract, bar, moved, is_first)
+            is_first = False
+    for row in job.state.latest:
+        if used_up and row >= 0:
+            symbol, _, bar = symbol_at(job, row)
+            held = job.state.holdings[symbol]
+            broker.mark_stop_outs(account, held, job.lanes, bar, bar.time == time)
+            close_marked(job, row, row, bar.spread, time)
+
+
+def close_all(job: Job, time: int) -> None:
+    for row in job.state.latest:
+        if row >= 0:
+            symbol, _, bar = symbol_at(job, row)
+            held = job.state.holdings[symbol]
+            broker.mark_end(held, job.lanes, bar.close)
+            close_marked(job, row, row, bar.spread, time)
+
+
+def close_marked(job: Job, row: int, dated: int, spread: float, time: int) -> None:
+    symbol, contract, bar = symbol_at(job, row)
+    held = job.state.holdings[symbol]
+    account, lanes = job.state.accounts[0], job.lanes
+    broker.close_positions(account, held, lanes, contract, bar.listed_rate, spread)
+    if job.detailed:
+        broker.note_details(account, held, lanes)
+    if len(job.state.lost[symbol][0]):
+        broker.slide_loss_windows(account, held, lanes, job.state.lost[symbol])
+    if len(job.recording.trades) and held.exit_price[0] > 0:
+        note_exit(job.recording, symbol, int(account.trades[0]), held, bar, dated, time)
+    broker.forget_positions(held, lanes)
+
+
+def open_due(job: Job, row: int, market_price: float, dated: int, spread: float) -> None:
+    symbol, contract, bar = symbol_at(job, row)
+    held = job.state.holdings[symbol]
+    account, was_flat = job.state.accounts[0], held.side[0] == 0
+    broker.open_positions(account, held, job.lanes, contract, market_price, bar.listed_rate, spread)
+    if len(job.recording.trades) and was_flat and held.side[0] != 0:
+        note_entry(job.recording, symbol, held, contract, bar, row, dated)
+
+
+def value_account(job: Job) -> None:
+    account, is_first = job.state.accounts[0], True
+    for row in job.state.latest:
+        if row >= 0:
+            symbol, contract, bar = symbol_at(job, row)
+            held = job.state.holdings[symbol]
+            expert.add_worth(account, held, job.lanes, contract, bar, is_first)
+            is_first = False
+
+
+def decide(job: Job, row: int) -> None:
+    symbol, contract, bar = symbol_at(job, row)
+    held = job.state.holdings[symbol]
+    account, lanes, signal_of = job.state.accounts[0], job.lanes, job.state.signal
+    if len(job.recording.trades):
+        note_orders(job.recording, symbol, held)
+    expert.read_votes(account, lanes, signal_of, job.signals, row)
+    orders = job.state.has_orders[symbol] = expert.decide(account, held, lanes, contract, bar)
+    if job.has_levels:
+        expert.read_units(account, lanes, signal_of, job.signals.atr, row, contract.pip)
+    if job.trails:
+        expert.trail_by_distance(account, held, lanes, contract, bar.close)
+    if len(job.signals.mean):
+        expert.trail_by_band(account, held, lanes, contract, bar.close, signal_of, job.signals, row)
+    if orders and job.has_levels:
+        expert.set_levels(account, held, lanes, contract, bar)
+    if orders:
+        expert.size_entries(account, held, lanes, contract, bar, len(job.state.latest))

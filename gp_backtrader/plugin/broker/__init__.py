@@ -1,0 +1,1 @@
+"""A forex account, as a backtrader broker."""

@@ -1,0 +1,1 @@
+"""Telling an edge from luck."""

@@ -1,0 +1,1 @@
+"""A checked question: which prices and dates, which account, which settings."""

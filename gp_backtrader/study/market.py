@@ -1,0 +1,138 @@
+"""One symbol's prices, and the terms on which it trades."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Times
+from ..errors import InputError
+from ..prices.conversion import needed_rate
+from ..prices.frame import COLUMNS, day_numbers
+from ..prices.frames import as_prices
+from ..prices.span import Period, Span
+from ..settings.account import AccountSettings, each_symbols, is_by_symbol
+from ..symbols import plain_name
+from ..terms import Terms, terms_for
+
+
+@dataclass(frozen=True, eq=False)
+class Market:
+    prices: pd.DataFrame
+    terms: Terms
+    conversion: "pd.Series[float] | None"  # As the user gave it.
+
+    @property
+    def symbol(self) -> str:
+        return self.terms.symbol
+
+    @property
+    def account(self) -> AccountSettings:
+        return self.terms.account
+
+    @cached_property
+    def times(self) -> Times:
+        return self.prices.index.to_numpy("datetime64[us]")
+
+    @cached_property
+    def ohlc(self) -> list[Floats]:
+        """The opens, highs, lows and closes."""
+        return [np.ascontiguousarray(self.prices[name].to_numpy()) for name in COLUMNS]
+
+    @cached_property
+    def spreads(self) -> Floats:
+        """Each bar's own spread, where that is known and charged, or else 0."""
+        if self.account.bar_spread and "spread" in self.prices:
+            return np.asarray(np.fmax(self.prices["spread"].to_numpy(float), 0))
+        return np.zeros(len(self.prices))
+
+    def span(self, period: Period) -> Span:
+        """The bars within a period."""
+        first, stop = self.times.searchsorted(period.first), self.bars_until(period.last)
+        return Span(int(first), stop)
+
+    def bars_until(self, time: np.datetime64) -> int:
+        """How many bars there are at or before a time."""
+        return int(self.times.searchsorted(time, "right"))
+
+    def cut(self, first: int, stop: int) -> "Market":
+        if first == 0 and stop == len(self.prices):
+            return self
+        return replace(self, prices=self.prices.iloc[first:stop])
+
+    def listed_rates(self, span: Span) -> Floats:
+        """Each bar's rate to a third currency, or else 1. A missing rate is an error."""
+        if self.terms.conversion is None:
+            return np.ones(span.bars)
+        return self.terms.conversion.rates(self.days(span))
+
+    def days(self, span: Span) -> Any:
+        return day_numbers(pd.DatetimeIndex(self.times[span.first : span.stop]))
+
+    def typical_price(self, period: Period) -> float:
+        return float(self.ohlc[3][slice(*self.span(period))].mean())
+
+    def covered(self, period: Period, warm_up: int) -> Period:
+        """The widest period around this one that the warm-up, the rates and the swaps allow."""
+        span, first, stop = self.span(period), warm_up, len(self.times)
+        if self.terms.conversion is not None:
+            rates = self.terms.conversion.known_rates(self.days(Span(0, stop)))
+            gaps = np.flatnonzero(np.isnan(rates))
+            first = gaps[gaps < span.first].max(initial=first - 1) + 1
+            stop = gaps[gaps >= span.stop].min(initial=stop)
+        for swaps in self.terms.swaps:
+            first = max(first, int(self.times.searchsorted(swaps.times[0])))
+        return Period(min(self.times[first], period.first), max(self.times[stop - 1], period.last))
+
+
+def markets_for(
+    prices: Any, symbol: str | None, account: Mapping[str, Any], conversion: Any
+) -> tuple[Market, ...]:
+    """The markets of one frame, or of a dict of frames by symbol, in one account."""
+    frames = _frames_by_symbol(prices, symbol)
+    symbols = list(frames)
+    accounts = AccountSettings.for_symbols(symbols, account)
+    rates = _conversions(conversion, symbols, accounts[0].account_currency)
+    return tuple(
+        Market(frames[name], terms_for(name, settings, series), series)
+        for name, settings, series in zip(symbols, accounts, rates, strict=True)
+    )
+
+
+def _frames_by_symbol(prices: Any, symbol: str | None) -> dict[str, pd.DataFrame]:
+    if not isinstance(prices, Mapping):
+        frame = as_prices(prices, symbol)
+        symbol = symbol or frame.attrs.get("symbol")
+        if not isinstance(symbol, str):
+            raise InputError('give symbol=, such as "GBPJPY": the pip and the account depend on it')
+        return {symbol: frame}
+    if symbol is not None or not prices or not all(isinstance(name, str) for name in prices):
+        raise InputError('give several prices as {"GBPJPY": ..., "EURUSD": ...}, with no symbol=')
+    require_distinct(list(prices))
+    frames = {}
+    for name, frame in prices.items():
+        try:
+            frames[name] = as_prices(frame, name)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+    return frames
+
+
+def require_distinct(symbols: list[str]) -> None:
+    names = [plain_name(symbol) for symbol in symbols]
+    for place, name in enumerate(names):
+        if name in names[:place]:
+            raise InputError(f"{name} is given twice; give each symbol once")
+
+
+def _conversions(conversion: Any, symbols: list[str], currency: str | None) -> list[Any]:
+    """Each symbol's rates. A lone Series goes to those that need one, if they need the same."""
+    needs = [needed_rate(symbol, currency) for symbol in symbols]
+    if conversion is None or is_by_symbol(conversion) or not any(needs):
+        return each_symbols("conversion", conversion, symbols)
+    if len(set(filter(None, needs))) > 1:
+        raise InputError("these symbols need different rates; give conversion as a dict by symbol")
+    return [conversion if need else None for need in needs]
