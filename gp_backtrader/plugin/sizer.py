@@ -8,12 +8,11 @@ import backtrader as bt
 
 from ..rules import losses, lots
 from ..rules.levels import level_from
-from ..rules.money import can_margin
 from ..settings.keywords import SizerKeywords
 from ..settings.strategy import ForecastSettings, SizerSettings, risk_without_stop, warm_up_bars
 from .atr import KeepBars, rolling_atr, rolling_atr_rises
 from .broker.install import install_broker_if_needed
-from .broker.margin import contract_of, margin_of, others_margin
+from .broker.margin import can_hold, contract_of, margin_of, others_margin
 from .broker.orders import left_after, market_sizes
 from .params import settings_of
 from .trade_log import Sizing, trade_log_of
@@ -87,30 +86,34 @@ class GPSizer(bt.Sizer):
 
         # The wizard sizes a reversal while the old position is still open.
         stays = trade is not None and bool(held or (settings.like_wizard and entry.is_reversal))
-        others = others_margin(broker, data)
-        scheme, equity = broker.getcommissioninfo(data), broker.getvalue()
         kept = trade.units - trade.units_closed if trade and stays else 0.0
-        unit_loss = abs(entry.price - entry.stop) * scheme.profitandloss(1, close - 1, close)
-        by_margin = lots.steps_by_margin(
-            feed.contract,
-            settings.percent / entry.symbols,
-            margin_of(scheme, feed.contract.units_a_step, close),
-            equity,
-            others + margin_of(scheme, kept, close) if kept else others,
-            settings.like_wizard,
+        others, scheme = others_margin(broker, data), broker.getcommissioninfo(data)
+        base = self._base_steps(feed, scheme, entry, close, others + margin_of(scheme, kept, close))
+        sizing = (
+            None if math.isnan(base) else self._cut(feed, base, None if stays else trade, close)
         )
-        base = lots.base_steps(
-            feed.contract, settings.lots, settings.risk, unit_loss, equity, by_margin
-        )
-        sizing = self._cut(feed, base, None if stays else trade, close)
-        needed = others + margin_of(scheme, abs(held) + sizing.units, close)
-        if not (
-            lots.can_size(settings.lots, settings.risk, unit_loss) and can_margin(needed, equity)
-        ):
+        if not (sizing and can_hold(broker, data, abs(held) + sizing.units, close, others)):
             self._log.skip_entry(data)
             return 0
         self._log.sizings[data] = sizing
         return int(sizing.units) if sizing.units.is_integer() else sizing.units
+
+    def _base_steps(
+        self, feed: _Feed, scheme: Any, entry: Entry, close: float, used_margin: float
+    ) -> float:
+        contract, settings, equity = feed.contract, self.settings, self.broker.getvalue()
+        percent = settings.percent / entry.symbols
+        step_margin, by_risk = margin_of(scheme, contract.units_a_step, close), math.nan
+        if settings.like_wizard:
+            by_percent = lots.steps_like_wizard(
+                contract, percent, step_margin, equity - used_margin
+            )
+        else:
+            by_percent = lots.steps_by_margin(percent, step_margin, equity)
+        if settings.risk:
+            unit_loss = abs(entry.price - entry.stop) * scheme.profitandloss(1, close - 1, close)
+            by_risk = lots.steps_by_risk(contract, settings.risk, unit_loss, equity)
+        return lots.base_steps(contract, settings.lots, settings.risk, by_risk, by_percent)
 
     def _cut(self, feed: _Feed, base: float, closing: Any, close: float) -> Sizing:
         """A trade that is `closing` counts as the newest, at its floating result."""

@@ -20,14 +20,13 @@ def is_close_only(bar: Any, last_bar_with_range: Any) -> Any:
 
 def reaches(direction: float, level: float, high: float, low: float) -> bool:
     """Whether the price gets up to the level (direction 1), or down to it (-1)."""
-    return high >= level if direction > 0 else low <= level
+    return direction * ((high if direction > 0 else low) - level) >= 0
 
 
 def fill_price(direction: float, level: float, start: float, high: float, low: float) -> float:
     """The start, if that is already past the level; else the level, if reached; else NaN."""
-    if reaches(direction, level, start, start):
-        return start
-    return level if reaches(direction, level, high, low) else math.nan
+    touched = level if reaches(direction, level, high, low) else math.nan
+    return start if reaches(direction, level, start, start) else touched
 
 
 def path_after(fill: float, open_: float, high: float, low: float) -> tuple[float, float, float]:

@@ -1,5 +1,7 @@
 """How much to trade. Lots are counted in steps of `lot_step`, and ordered in units."""
 
+import math
+
 import numpy as np
 
 from .money import Contract
@@ -10,47 +12,41 @@ def rounded_down(steps: float) -> float:
     return float(np.floor(steps + 1e-9))
 
 
-def steps_by_margin(
-    contract: Contract,
-    percent: float,
-    step_margin: float,
-    equity: float,
-    used_margin: float,
-    like_wizard: bool,
+def steps_by_margin(percent: float, step_margin: float, equity: float) -> float:
+    """The steps whose margin is `percent` of the equity."""
+    return rounded_down(equity * percent * (0.01 / step_margin))
+
+
+def steps_like_wizard(
+    contract: Contract, percent: float, step_margin: float, free_margin: float
 ) -> float:
-    """The steps whose margin is `percent` of the equity or, for the wizard, of the free margin."""
-    steps_a_coin = percent * (0.01 / step_margin)
-    if not like_wizard:
-        return rounded_down(equity * steps_a_coin)
-    hundredths = rounded_down((equity - used_margin) * steps_a_coin * 100 * contract.lot_step + 0.5)
+    """The wizard takes `percent` of the free margin, to the nearest 0.01 lots, and then down."""
+    hundredths = rounded_down(free_margin * percent * (contract.lot_step / step_margin) + 0.5)
     return rounded_down(hundredths * (0.01 / contract.lot_step))
 
 
-def base_steps(
-    contract: Contract, lots: float, risk: float, unit_loss: float, equity: float, by_margin: float
-) -> float:
-    """The fixed `lots`; or else the steps that lose `risk`% at the stop; or else `by_margin`.
+def steps_by_risk(contract: Contract, risk: float, unit_loss: float, equity: float) -> float:
+    """The steps that lose `risk`% of the equity at the stop, where one unit loses `unit_loss`.
 
-    `unit_loss` is what one unit loses at the stop.
+    There are none, so NaN, if the stop is at the entry's own price.
     """
-    if lots > 0:
-        return lots * (1 / contract.lot_step)
-    if risk > 0 and unit_loss > 0:
-        # A short distance between two prices has lost digits, which must not cost a whole step.
-        return rounded_down(
-            0.01 * (1 + 1e-10) * risk * equity / (unit_loss * contract.units_a_step)
-        )
-    return by_margin
+    if not unit_loss > 0:
+        return math.nan
+    # A short distance between two prices has lost digits, which must not cost a whole step.
+    return rounded_down(0.01 * (1 + 1e-10) * risk * equity / (unit_loss * contract.units_a_step))
 
 
-def can_size(lots: float, risk: float, unit_loss: float) -> bool:
-    """No lot risks a share of the equity if its stop is at its own price."""
-    return lots > 0 or risk == 0 or unit_loss > 0
+def base_steps(
+    contract: Contract, lots: float, risk: float, by_risk: float, by_percent: float
+) -> float:
+    """The fixed `lots`; or else the steps by `risk`; or else those by percent."""
+    unfixed = by_risk if risk > 0 else by_percent
+    return lots * (1 / contract.lot_step) if lots > 0 else unfixed
 
 
 def share_kept(losses: float, decrease_factor: float, atr_rises: bool) -> float:
     """What is left of the base lot: it loses a share for each loss if ATR is forecast to rise."""
-    return 1 - losses / decrease_factor if decrease_factor > 0 and atr_rises else 1.0
+    return 1 - losses / decrease_factor if (decrease_factor > 0) & atr_rises else 1.0
 
 
 def units_for(contract: Contract, steps: float) -> float:

@@ -5,13 +5,11 @@ from typing import Any
 
 from ...arrays import Floats, Ints
 from ...rules import score
-from .events import Job, play_time
-from .lanes import THRESHOLDS, Lanes
+from .events import Job, Uses, play_time
+from .lanes import THRESHOLDS, VECTOR, Lanes
 from .recorder import Recording
 from .signals import Signals
 from .timeline import Timeline
-
-_VECTOR = 8  # Floats in the widest vector registers.
 
 
 def score_plans(
@@ -31,8 +29,9 @@ def score_plans(
     detailed, first = len(results[0]) > len(score.SCORES), 0
     while first < len(plans):
         stop, lanes = load_plans(state, plans, signal_of, signals.vote, first)
-        has_levels, trails, waits = start_lanes(state, lanes, cash)
-        job = Job(timeline, signals, state, recording, lanes, has_levels, trails, waits, detailed)
+        job = Job(
+            timeline, signals, state, recording, lanes, start_lanes(state, lanes, cash), detailed
+        )
         for time in range(first_time, stop_time):
             play_time(job, time, time == stop_time - 1)
         lane, account = -1, state.accounts[0]
@@ -60,7 +59,7 @@ def load_plans(
             state.signal[lanes] = signal_of[row]
             lanes += 1
         row += 1
-    while lanes % _VECTOR and 1 < lanes < room:  # A whole vector is quicker than a part.
+    while lanes % VECTOR and 1 < lanes < room:  # A whole vector is quicker than a part.
         for field in range(len(plans[0])):
             table[field][lanes] = table[field][lanes - 1]
         state.signal[lanes] = state.signal[lanes - 1]
@@ -84,16 +83,18 @@ def needs_a_lane(plans: Floats, signal_of: Ints, votes: Any, row: int) -> bool:
     return differences > 0
 
 
-def start_lanes(state: Lanes, lanes: int, cash: float) -> tuple[bool, bool, bool]:
-    """Returns whether any lane has levels of any kind, trails by a distance, and waits to enter."""
-    account, has_levels, trails, waits = state.accounts[0], False, False, False
+def start_lanes(state: Lanes, lanes: int, cash: float) -> Uses:
+    account = state.accounts[0]
+    levels = trail = waiting = risk = wizard = False
     for lane in range(lanes):
         account.balance[lane] = cash
-        trails |= account.trail[lane] > 0
-        waits |= account.entry_offset[lane] != 0
-        has_levels |= account.stop[lane] + account.target[lane] + account.trail_sigmas[lane] > 0
+        levels |= account.stop[lane] + account.target[lane] + account.trail_sigmas[lane] > 0
+        trail |= account.trail[lane] > 0
+        waiting |= account.entry_offset[lane] != 0
+        risk |= account.risk[lane] > 0
+        wizard |= account.like_wizard[lane] > 0
     for symbol in range(len(state.latest)):
         state.latest[symbol], state.has_orders[symbol], held = -1, 0, state.holdings[symbol]
         for lane in range(lanes):
             held.entry_level[lane] = held.stop_level[lane] = held.target_level[lane] = math.nan
-    return has_levels or trails or waits, trails, waits
+    return Uses(levels or trail or waiting, trail, waiting, risk, wizard)

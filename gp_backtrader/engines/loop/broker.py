@@ -35,19 +35,35 @@ def mark_market_exits(held: Any, lanes: int, price: float) -> int:
     return marked
 
 
-def mark_levels(held: Any, lanes: int, bar: Bar, at_start: bool) -> int:
-    """Where the stop, or else the target, is reached: by the path's start, or in its range."""
+def mark_levels_at_start(held: Any, lanes: int, bar: Bar) -> int:
+    """Where the path starts past the stop or the target."""
+    marked = 0
+    for lane in range(lanes):
+        side, start = (
+            held.side[lane],
+            fills.path_after(held.reached[lane], bar.open, bar.high, bar.low)[0],
+        )
+        stopped = fills.reaches(-side, held.stop_level[lane], start, start)
+        closes = (stopped | fills.reaches(side, held.target_level[lane], start, start)) & (
+            side != 0
+        )
+        held.exit_price[lane] = start if closes else math.nan
+        held.exit_reason[lane] = STOP if stopped else TARGET
+        marked += closes
+    return marked
+
+
+def mark_levels_in_range(held: Any, lanes: int, bar: Bar) -> int:
+    """Where the path touches the stop, or else the target."""
     marked = 0
     for lane in range(lanes):
         side, stop, target = held.side[lane], held.stop_level[lane], held.target_level[lane]
-        start, high, low = fills.path_after(held.reached[lane], bar.open, bar.high, bar.low)
-        if at_start:
-            high = low = start
-        stopped = fills.fill_price(-side, stop, start, high, low)
-        price = stopped if stopped > 0 else fills.fill_price(side, target, start, high, low)
-        held.exit_price[lane] = price if side != 0 else math.nan
-        held.exit_reason[lane] = STOP if stopped > 0 else TARGET
-        marked += (side != 0) & (price > 0)
+        _, high, low = fills.path_after(held.reached[lane], bar.open, bar.high, bar.low)
+        stopped = fills.reaches(-side, stop, high, low)
+        closes = (stopped | fills.reaches(side, target, high, low)) & (side != 0)
+        held.exit_price[lane] = (stop if stopped else target) if closes else math.nan
+        held.exit_reason[lane] = STOP if stopped else TARGET
+        marked += closes
     return marked
 
 
@@ -96,45 +112,51 @@ def forget_positions(held: Any, lanes: int) -> None:
         held.units[lane] = 0.0 if closed else held.units[lane]
 
 
-def find_waiting_fills(account: Any, held: Any, lanes: int, bar: Bar) -> int:
-    """Set `reached` where a waiting entry fills in this bar, and count those."""
-    found = 0
-    for lane in range(lanes):
-        direction = entry_direction(held.entry_side[lane], account.entry_offset[lane])
-        price = fills.fill_price(direction, held.entry_level[lane], bar.open, bar.high, bar.low)
-        held.reached[lane] = price if held.entry_side[lane] != 0 else math.nan
-        found += held.reached[lane] > 0
-    return found
+def open_position(
+    account: Any, held: Any, lane: int, is_due: bool, price: float, cost: float
+) -> None:
+    """Fill a lane's entry if it is due, or count it as skipped."""
+    side, units, balance = held.entry_side[lane], held.entry_units[lane], account.balance[lane]
+    opens = is_due & (units != 0) & money.can_pay(cost, balance)
+    account.skipped[lane] += abs(side) if is_due & (not opens) else 0.0
+    if is_due:
+        held.entry_side[lane] = held.entry_units[lane] = 0.0
+    if opens:
+        account.balance[lane] = balance - cost
+        held.side[lane], held.units[lane], held.entry_price[lane] = side, units, price
+        held.costs[lane], held.swap[lane] = cost, 0.0
 
 
-def open_positions(
+def open_at_market(
     account: Any,
     held: Any,
     lanes: int,
     contract: Contract,
-    market_price: float,
+    price: float,
     listed_rate: float,
     spread: float,
 ) -> None:
-    """Fill the market entries or, with no `market_price`, the waiting ones that were reached."""
+    """An entry of no units was skipped, and is counted now even if it was to wait."""
+    rate = rate_at(contract, price, listed_rate)
     for lane in range(lanes):
-        side, units, offset = (
-            held.entry_side[lane],
-            held.entry_units[lane],
-            account.entry_offset[lane],
+        units = held.entry_units[lane]
+        is_due = (account.entry_offset[lane] == 0) | (units == 0)
+        cost = money.fill_cost(contract, units, price, rate, spread, True)
+        open_position(account, held, lane, is_due, price, cost)
+
+
+def open_where_reached(account: Any, held: Any, lanes: int, contract: Contract, bar: Bar) -> None:
+    """Fill the waiting entries whose price this bar reaches, and set `reached` to where."""
+    for lane in range(lanes):
+        side, offset = held.entry_side[lane], account.entry_offset[lane]
+        direction = entry_direction(side, offset)
+        price = fills.fill_price(direction, held.entry_level[lane], bar.open, bar.high, bar.low)
+        price = price if side != 0 else math.nan
+        held.reached[lane], rate = price, rate_at(contract, price, bar.listed_rate)
+        cost = money.fill_cost(
+            contract, held.entry_units[lane], price, rate, bar.spread, offset < 0
         )
-        at_market = market_price if offset == 0 or units == 0 else math.nan
-        price = at_market if market_price > 0 else held.reached[lane]
-        rate = rate_at(contract, price, listed_rate)
-        cost = money.fill_cost(contract, units, price, rate, spread, offset <= 0)
-        if side != 0 and price > 0:
-            held.entry_side[lane] = held.entry_units[lane] = 0.0
-            if units != 0 and money.can_pay(cost, account.balance[lane]):
-                account.balance[lane] -= cost
-                held.side[lane], held.units[lane], held.entry_price[lane] = side, units, price
-                held.costs[lane], held.swap[lane] = cost, 0.0
-            else:
-                account.skipped[lane] += 1
+        open_position(account, held, lane, price > 0, price, cost)
 
 
 def worst_path(held: Any, lane: int, bar: Bar, moved: bool) -> tuple[float, float]:
@@ -155,24 +177,38 @@ def cushion_at(
     )
 
 
+def add_least_cushion(
+    account: Any, held: Any, lanes: int, contract: Contract, bar: Bar, is_first: bool
+) -> int:
+    """A quick bound: the cushion with every price at whichever extreme is worse for it.
+
+    Counts the lanes that hold a position and, by the symbols so far, may be stopped out.
+    """
+    at_risk = 0
+    for lane in range(lanes):
+        at_high = cushion_at(account, held, lane, contract, bar.high, bar.listed_rate)
+        at_low = cushion_at(account, held, lane, contract, bar.low, bar.listed_rate)
+        least = (account.balance[lane] if is_first else account.at_worst[lane]) + min(
+            at_high, at_low
+        )
+        holds = (0.0 if is_first else account.holds[lane]) + abs(held.side[lane])
+        account.at_worst[lane], account.holds[lane] = least, holds
+        at_risk += (least <= 0) & (holds * account.stop_out[lane] > 0)
+    return at_risk
+
+
 def add_cushions(
     account: Any, held: Any, lanes: int, contract: Contract, bar: Bar, moved: bool, is_first: bool
-) -> int:
-    """Add this symbol's part, and count the lanes whose cushion is used up so far."""
-    used_up = 0
+) -> None:
+    """Add this symbol's part of the cushion, at the start and at the worst of its path."""
     for lane in range(lanes):
         start, worst = worst_path(held, lane, bar, moved)
-        balance = account.balance[lane]
-        at_start = balance if is_first else account.at_start[lane]
-        at_worst = balance if is_first else account.at_worst[lane]
+        at_start = account.balance[lane] if is_first else account.at_start[lane]
+        at_worst = account.balance[lane] if is_first else account.at_worst[lane]
         if held.side[lane] != 0:
             at_start += cushion_at(account, held, lane, contract, start, bar.listed_rate)
             at_worst += cushion_at(account, held, lane, contract, worst, bar.listed_rate)
-        is_held = (held.side[lane] != 0) | ((account.holds[lane] > 0) & (not is_first))
         account.at_start[lane], account.at_worst[lane] = at_start, at_worst
-        account.holds[lane] = 1.0 if is_held else 0.0
-        used_up += is_held & (min(at_start, at_worst) <= 0) & (account.stop_out[lane] > 0)
-    return used_up
 
 
 def mark_stop_outs(account: Any, held: Any, lanes: int, bar: Bar, moved: bool) -> None:

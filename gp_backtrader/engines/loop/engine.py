@@ -25,7 +25,7 @@ from .timeline import Timeline, timeline_for_numba, timeline_for_python
 
 _WORK_A_CHUNK = 20_000_000
 _VOTES_A_CHUNK = 4_000_000
-_MOST_FORECASTS_A_CHUNK = 512
+_MOST_FORECASTS_A_CHUNK = 2_000
 _BATCHES_KEPT = 8
 
 Batches = dict[tuple[Any, ...], Batch]

@@ -4,28 +4,35 @@ Every decision and amount comes from `rules`, as in the plugin. This file adds o
 backtrader and our broker add there: what happens first.
 """
 
-import math
 from typing import NamedTuple
 
 from ...rules.money import Contract, rate_at
 from . import broker, expert
 from .lanes import Lanes
-from .recorder import Recording, note_entry, note_exit, note_orders
+from .recorder import Recording, note_decision, note_entry, note_exit, note_orders
 from .signals import Signals
 from .timeline import Bar, Timeline, read
 
 
+class Uses(NamedTuple):
+    """What any of the lanes needs. The steps for the rest are left out."""
+
+    levels: bool  # Of any kind.
+    trail: bool
+    waiting: bool
+    risk: bool
+    wizard: bool
+
+
 class Job(NamedTuple):
-    """What the events work on. The flags spare the lanes any step that none of them uses."""
+    """What the events work on."""
 
     timeline: Timeline
     signals: Signals
     state: Lanes
     recording: Recording
     lanes: int
-    has_levels: bool
-    trails: bool
-    waits: bool
+    uses: Uses
     detailed: bool
 
 
@@ -39,15 +46,15 @@ def play_time(job: Job, time: int, is_last: bool) -> None:
     for row in rows:
         fill_market_exits(job, row, time)
     for row in rows:
-        fill_market_entries(job, row)
+        fill_market_entries(job, row, time)
     for row in rows:
         book_swap(job, row, 1.0)
-    if job.has_levels:
+    if job.uses.levels:
         for row in rows:
-            fill_waiting_entries(job, row)
+            fill_waiting_entries(job, row, time)
             fill_levels(job, row, time, True)
     stop_out(job, time)
-    if job.has_levels:
+    if job.uses.levels:
         for row in rows:
             fill_levels(job, row, time, False)
     value_account(job)
@@ -96,37 +103,56 @@ def fill_market_exits(job: Job, row: int, time: int) -> None:
             close_marked(job, row, dated, spread, time)
 
 
-def fill_market_entries(job: Job, row: int) -> None:
-    if job.state.has_orders[symbol_at(job, row)[0]]:
-        price, dated, spread = market_fill(job, row)
-        open_due(job, row, price, dated, spread)
+def fill_market_entries(job: Job, row: int, time: int) -> None:
+    symbol, contract, bar = symbol_at(job, row)
+    if job.state.has_orders[symbol]:
+        account, held = job.state.accounts[0], job.state.holdings[symbol]
+        (price, dated, spread), was_flat = market_fill(job, row), held.side[0] == 0
+        broker.open_at_market(account, held, job.lanes, contract, price, bar.listed_rate, spread)
+        if len(job.recording.trades) and was_flat and held.side[0] != 0:
+            note_entry(job.recording, symbol, held, dated, time)
 
 
-def fill_waiting_entries(job: Job, row: int) -> None:
-    symbol, _, bar = symbol_at(job, row)
-    held = job.state.holdings[symbol]
-    if job.waits and broker.find_waiting_fills(job.state.accounts[0], held, job.lanes, bar):
-        open_due(job, row, math.nan, row, bar.spread)
+def fill_waiting_entries(job: Job, row: int, time: int) -> None:
+    symbol, contract, bar = symbol_at(job, row)
+    if job.uses.waiting:
+        held = job.state.holdings[symbol]
+        broker.open_where_reached(job.state.accounts[0], held, job.lanes, contract, bar)
+        if len(job.recording.trades) and held.reached[0] > 0 and held.side[0] != 0:
+            note_entry(job.recording, symbol, held, row, time)
 
 
 def fill_levels(job: Job, row: int, time: int, at_start: bool) -> None:
     symbol, _, bar = symbol_at(job, row)
     held = job.state.holdings[symbol]
-    if broker.mark_levels(held, job.lanes, bar, at_start):
+    if at_start:
+        marked = broker.mark_levels_at_start(held, job.lanes, bar)
+    else:
+        marked = broker.mark_levels_in_range(held, job.lanes, bar)
+    if marked:
         close_marked(job, row, row, bar.spread, time)
 
 
 def stop_out(job: Job, time: int) -> None:
-    account, used_up, is_first = job.state.accounts[0], 0, True
-    for row in job.state.latest:
+    """Every symbol that has had a bar takes part, whether or not it has one now."""
+    account, latest, at_risk, is_first = job.state.accounts[0], job.state.latest, 0, True
+    for row in latest:
         if row >= 0:
             symbol, contract, bar = symbol_at(job, row)
             held = job.state.holdings[symbol]
-            moved = bar.time == time
-            used_up = broker.add_cushions(account, held, job.lanes, contract, bar, moved, is_first)
+            at_risk = broker.add_least_cushion(account, held, job.lanes, contract, bar, is_first)
             is_first = False
-    for row in job.state.latest:
-        if used_up and row >= 0:
+    if not at_risk:
+        return
+    is_first = True
+    for row in latest:
+        if row >= 0:
+            symbol, contract, bar = symbol_at(job, row)
+            held, moved = job.state.holdings[symbol], bar.time == time
+            broker.add_cushions(account, held, job.lanes, contract, bar, moved, is_first)
+            is_first = False
+    for row in latest:
+        if row >= 0:
             symbol, _, bar = symbol_at(job, row)
             held = job.state.holdings[symbol]
             broker.mark_stop_outs(account, held, job.lanes, bar, bar.time == time)
@@ -156,15 +182,6 @@ def close_marked(job: Job, row: int, dated: int, spread: float, time: int) -> No
     broker.forget_positions(held, lanes)
 
 
-def open_due(job: Job, row: int, market_price: float, dated: int, spread: float) -> None:
-    symbol, contract, bar = symbol_at(job, row)
-    held = job.state.holdings[symbol]
-    account, was_flat = job.state.accounts[0], held.side[0] == 0
-    broker.open_positions(account, held, job.lanes, contract, market_price, bar.listed_rate, spread)
-    if len(job.recording.trades) and was_flat and held.side[0] != 0:
-        note_entry(job.recording, symbol, held, contract, bar, row, dated)
-
-
 def value_account(job: Job) -> None:
     account, is_first = job.state.accounts[0], True
     for row in job.state.latest:
@@ -172,24 +189,41 @@ def value_account(job: Job) -> None:
             symbol, contract, bar = symbol_at(job, row)
             held = job.state.holdings[symbol]
             expert.add_worth(account, held, job.lanes, contract, bar, is_first)
+            if len(job.state.latest) > 1:
+                expert.add_claim(account, held, job.lanes, contract, bar, 1.0 - is_first, 1.0)
             is_first = False
 
 
 def decide(job: Job, row: int) -> None:
+    """While a symbol decides, the margin that is claimed is that of the others."""
     symbol, contract, bar = symbol_at(job, row)
-    held = job.state.holdings[symbol]
-    account, lanes, signal_of = job.state.accounts[0], job.lanes, job.state.signal
+    account, held, lanes = job.state.accounts[0], job.state.holdings[symbol], job.lanes
+    signals, signal_of, symbols = job.signals, job.state.signal, len(job.state.latest)
     if len(job.recording.trades):
         note_orders(job.recording, symbol, held)
-    expert.read_votes(account, lanes, signal_of, job.signals, row)
+    if symbols > 1:
+        expert.add_claim(account, held, lanes, contract, bar, 1.0, -1.0)
+    expert.read_votes(account, lanes, signal_of, signals, row)
     orders = job.state.has_orders[symbol] = expert.decide(account, held, lanes, contract, bar)
-    if job.has_levels:
-        expert.read_units(account, lanes, signal_of, job.signals.atr, row, contract.pip)
-    if job.trails:
+    if job.uses.waiting:
+        expert.review_waiting_entries(account, held, lanes)
+    if job.uses.levels:
+        expert.read_units(account, lanes, signal_of, signals.atr, row, contract.pip)
+    if job.uses.trail:
         expert.trail_by_distance(account, held, lanes, contract, bar.close)
-    if len(job.signals.mean):
-        expert.trail_by_band(account, held, lanes, contract, bar.close, signal_of, job.signals, row)
-    if orders and job.has_levels:
-        expert.set_levels(account, held, lanes, contract, bar)
+    if len(signals.mean):
+        expert.trail_by_band(account, held, lanes, contract, bar.close, signal_of, signals, row)
+    if orders and job.uses.waiting:
+        expert.set_entry_levels(account, held, lanes, contract, bar.close)
+    if orders and job.uses.levels:
+        expert.set_exit_levels(account, held, lanes, contract, bar.close)
+    if orders and job.uses.risk:
+        expert.size_by_risk(account, held, lanes, contract, bar)
+    if orders and job.uses.wizard:
+        expert.size_like_wizard(account, held, lanes, contract, bar, symbols)
     if orders:
-        expert.size_entries(account, held, lanes, contract, bar, len(job.state.latest))
+        expert.size_entries(account, held, lanes, contract, bar, symbols)
+    if symbols > 1:
+        expert.add_claim(account, held, lanes, contract, bar, 1.0, 1.0)
+    if len(job.recording.trades) and account.enters[0] != 0:
+        note_decision(job.recording, symbol, account, held, contract, row)

@@ -10,25 +10,34 @@ from ...rules.score import tally_bar
 from .signals import Signals
 from .timeline import Bar
 
-
-def claimed_units(held: Any, lane: int) -> float:
-    """Those of a position that stays, or of an entry that is not yet filled."""
-    kept = held.units[lane] if held.exit_order[lane] == STAY else 0.0
-    units: float = abs(kept) + abs(held.entry_units[lane])
-    return units
+_FEW_SIGNALS = 10
 
 
 def add_worth(
     account: Any, held: Any, lanes: int, contract: Contract, bar: Bar, is_first: bool
 ) -> None:
-    """Add this symbol's floating profit and margin, at its latest close."""
+    """Add this symbol's floating profit, at its latest close, to the balance and the others'."""
     rate = rate_at(contract, bar.close, bar.listed_rate)
     for lane in range(lanes):
         floating = money.price_profit(held.units[lane], held.entry_price[lane], bar.close, rate)
-        margin = money.margin(contract, claimed_units(held, lane), bar.close, rate)
-        worth = account.balance[lane] if is_first else account.worth[lane]
-        account.worth[lane] = worth + floating
-        account.claimed[lane] = (0.0 if is_first else account.claimed[lane]) + margin
+        so_far = account.balance[lane] if is_first else account.worth[lane]
+        account.worth[lane] = so_far + floating
+
+
+def add_claim(
+    account: Any, held: Any, lanes: int, contract: Contract, bar: Bar, kept: float, sign: float
+) -> None:
+    """Add, or take away, the margin of this symbol's position that stays and its unfilled entry.
+
+    `kept` is 0 to start the sum afresh, and else 1.
+    """
+    rate = rate_at(contract, bar.close, bar.listed_rate)
+    for lane in range(lanes):
+        units = abs(held.units[lane]) * (held.exit_order[lane] == STAY) + abs(
+            held.entry_units[lane]
+        )
+        margin = money.margin(contract, units, bar.close, rate)
+        account.claimed[lane] = kept * account.claimed[lane] + sign * margin
 
 
 def note_equity(account: Any, lanes: int) -> None:
@@ -37,11 +46,14 @@ def note_equity(account: Any, lanes: int) -> None:
 
 
 def read_votes(account: Any, lanes: int, signal_of: Any, signals: Signals, row: int) -> None:
-    """The signals' rows ascend with the lanes, so if the first and last share one, all do."""
-    if signal_of[0] == signal_of[lanes - 1]:
-        vote, rises = signals.vote[signal_of[0]][row], signals.atr_rises[signal_of[0]][row]
-        for lane in range(lanes):
-            account.vote[lane], account.atr_rises[lane] = vote, rises
+    """If the signals are few, a pass over the lanes for each is quicker than a look-up a lane."""
+    first, last = signal_of[0], signal_of[lanes - 1]  # They ascend with the lanes.
+    if last - first < _FEW_SIGNALS:
+        for signal in range(first, last + 1):
+            vote, rises = signals.vote[signal][row], signals.atr_rises[signal][row]
+            for lane in range(lanes):
+                if signal_of[lane] == signal:
+                    account.vote[lane], account.atr_rises[lane] = vote, rises
     else:
         for lane in range(lanes):
             account.vote[lane] = signals.vote[signal_of[lane]][row]
@@ -61,28 +73,31 @@ def decide(account: Any, held: Any, lanes: int, contract: Contract, bar: Bar) ->
     """Set each lane's exit order, and the side that it enters. Counts the lanes with an order."""
     rate, orders = rate_at(contract, bar.close, bar.listed_rate), 0
     for lane in range(lanes):
-        side, waiting, vote = held.side[lane], held.entry_side[lane], account.vote[lane]
-        own_margin = money.margin(contract, claimed_units(held, lane), bar.close, rate)
-        opposed = decisions.opposes(vote, side + waiting, account.close_threshold[lane])
+        side, vote = held.side[lane], account.vote[lane]
+        opposed = decisions.opposes(vote, side, account.close_threshold[lane])
         floating = money.price_profit(held.units[lane], held.entry_price[lane], bar.close, rate)
         balance, loss_cut = account.balance[lane], account.loss_cut[lane]
-        reason = decisions.exit_reason(opposed, floating, balance, loss_cut) if side != 0 else STAY
-        waited = held.bars_waited[lane] + 1
-        lapsed = (waiting != 0) & decisions.has_lapsed(waited, account.expiry[lane])
-        is_free = (reason != STAY) | lapsed | (side + waiting == 0)
+        reason = decisions.exit_reason(opposed, floating, balance, loss_cut)
         threshold, like_wizard = account.open_threshold[lane], account.like_wizard[lane] > 0
-        enters = (
-            decisions.entry_side(vote, threshold, side, reason, like_wizard) if is_free else 0.0
-        )
-        drops_order = is_free | opposed
-        held.entry_side[lane] = 0.0 if drops_order else waiting
-        held.entry_units[lane] = 0.0 if drops_order else held.entry_units[lane]
-        held.exit_order[lane], held.bars_waited[lane] = reason, 0.0 if is_free else waited
-        account.claimed[lane] -= own_margin if drops_order else 0.0
-        is_reversal = decisions.is_reversal(opposed & (side != 0), account.entry_offset[lane])
-        account.enters[lane], account.is_reversal[lane] = enters, 1.0 if is_reversal else 0.0
+        is_free = (side == 0) | (reason != STAY)
+        wanted = decisions.entry_side(vote, threshold, side, reason, like_wizard)
+        enters = wanted if is_free else 0.0
+        held.exit_order[lane], account.enters[lane] = reason, enters
         orders += (reason != STAY) | (enters != 0)
     return orders
+
+
+def review_waiting_entries(account: Any, held: Any, lanes: int) -> None:
+    """One that lapses makes way for a new entry. Any other blocks it, even if it is cancelled."""
+    for lane in range(lanes):
+        side, waited = held.entry_side[lane], held.bars_waited[lane] + 1
+        blocks = (side != 0) & (not decisions.has_lapsed(waited, account.expiry[lane]))
+        opposed = decisions.opposes(account.vote[lane], side, account.close_threshold[lane])
+        stays = blocks & (not opposed)
+        account.enters[lane] *= not blocks
+        held.entry_side[lane] = side * stays
+        held.entry_units[lane] *= stays
+        held.bars_waited[lane] = waited * stays
 
 
 def trail_by_distance(
@@ -113,44 +128,91 @@ def trail_by_band(
         held.stop_level[lane] = trailed if held.exit_order[lane] == STAY else stop
 
 
-def set_levels(account: Any, held: Any, lanes: int, contract: Contract, bar: Bar) -> None:
-    """Those of the new entries. A position that they replace closes before any level is tried."""
-    rate = rate_at(contract, bar.close, bar.listed_rate)
+def set_entry_levels(account: Any, held: Any, lanes: int, contract: Contract, close: float) -> None:
+    """The prices of the new entries that wait."""
     for lane in range(lanes):
         side, unit, offset = account.enters[lane], account.unit[lane], account.entry_offset[lane]
-        price = levels.entry_price(contract, bar.close, side, offset, unit)
+        price = levels.entry_price(contract, close, side, offset, unit)
+        if (side != 0) & (offset != 0):
+            held.entry_level[lane] = price
+
+
+def entry_price_of(held: Any, lane: int, close: float) -> float:
+    level: float = held.entry_level[lane]
+    return close if math.isnan(level) else level
+
+
+def set_exit_levels(account: Any, held: Any, lanes: int, contract: Contract, close: float) -> None:
+    """Those of the new entries. A position that they replace closes before any level is tried."""
+    for lane in range(lanes):
+        side, unit, price = (
+            account.enters[lane],
+            account.unit[lane],
+            entry_price_of(held, lane, close),
+        )
         stop = levels.level_from(contract, price, -side, account.stop[lane], unit)
         target = levels.level_from(contract, price, side, account.target[lane], unit)
-        account.unit_loss[lane] = abs(money.price_profit(1.0, stop, price, rate))
         if side != 0:
-            held.entry_level[lane] = price if offset != 0 else math.nan
             held.stop_level[lane], held.target_level[lane] = stop, target
+
+
+def size_by_risk(account: Any, held: Any, lanes: int, contract: Contract, bar: Bar) -> None:
+    rate = rate_at(contract, bar.close, bar.listed_rate)
+    for lane in range(lanes):
+        price, stop = entry_price_of(held, lane, bar.close), held.stop_level[lane]
+        unit_loss, risk = abs(money.price_profit(1.0, stop, price, rate)), account.risk[lane]
+        account.by_risk[lane] = lots.steps_by_risk(contract, risk, unit_loss, account.worth[lane])
+
+
+def size_like_wizard(
+    account: Any, held: Any, lanes: int, contract: Contract, bar: Bar, symbols: int
+) -> None:
+    """The wizard sizes a reversal while the old position is still open."""
+    close, rate = bar.close, rate_at(contract, bar.close, bar.listed_rate)
+    step_margin = money.margin(contract, contract.units_a_step, close, rate)
+    for lane in range(lanes):
+        opposed = decisions.opposes(
+            account.vote[lane], held.side[lane], account.close_threshold[lane]
+        )
+        stays = (account.like_wizard[lane] > 0) & decisions.is_reversal(
+            opposed, account.entry_offset[lane]
+        )
+        used = account.claimed[lane] + stays * money.margin(contract, held.units[lane], close, rate)
+        percent, free = account.percent[lane] * (1 / symbols), account.worth[lane] - used
+        account.by_wizard[lane] = lots.steps_like_wizard(contract, percent, step_margin, free)
+        account.old_position_stays[lane] = stays
 
 
 def size_entries(
     account: Any, held: Any, lanes: int, contract: Contract, bar: Bar, symbols: int
 ) -> None:
     close, rate = bar.close, rate_at(contract, bar.close, bar.listed_rate)
-    step_margin, share = money.margin(contract, contract.units_a_step, close, rate), 1 / symbols
+    step_margin = money.margin(contract, contract.units_a_step, close, rate)
     for lane in range(lanes):
-        side, equity, others = account.enters[lane], account.worth[lane], account.claimed[lane]
-        # The wizard sizes a reversal while the old position is still open.
-        like_wizard = account.like_wizard[lane] > 0
-        stays = like_wizard & (account.is_reversal[lane] > 0)
-        used = others + stays * money.margin(contract, held.units[lane], close, rate)
-        percent, unit_loss = account.percent[lane] * share, account.unit_loss[lane]
-        by_margin = lots.steps_by_margin(contract, percent, step_margin, equity, used, like_wizard)
+        equity, percent = account.worth[lane], account.percent[lane] * (1 / symbols)
+        by_margin, by_wizard = (
+            lots.steps_by_margin(percent, step_margin, equity),
+            account.by_wizard[lane],
+        )
+        by_percent = by_wizard if account.like_wizard[lane] > 0 else by_margin
         fixed, risk = account.lots[lane], account.risk[lane]
-        base = lots.base_steps(contract, fixed, risk, unit_loss, equity, by_margin)
-
+        account.base_steps[lane] = lots.base_steps(
+            contract, fixed, risk, account.by_risk[lane], by_percent
+        )
+    for lane in range(lanes):
         result = losses.outcome(held.side[lane], held.entry_price[lane], close)
-        closing = (held.side[lane] != 0) & (not stays)
-        count = losses.losses(held, lane, account.loss_window[lane], closing, result)
-        kept = lots.share_kept(count, account.decrease_factor[lane], account.atr_rises[lane] > 0)
+        closing = (held.side[lane] != 0) & (account.old_position_stays[lane] == 0)
+        account.losses[lane] = losses.losses(held, lane, account.loss_window[lane], closing, result)
+    for lane in range(lanes):
+        side, base, rises = (
+            account.enters[lane],
+            account.base_steps[lane],
+            account.atr_rises[lane] > 0,
+        )
+        kept = lots.share_kept(account.losses[lane], account.decrease_factor[lane], rises)
         units = lots.units_for(contract, base * kept)
-        needed = others + money.margin(contract, units, close, rate)
-        if not (lots.can_size(fixed, risk, unit_loss) & money.can_margin(needed, equity)):
-            units, needed = 0.0, others
+        needed = account.claimed[lane] + money.margin(contract, units, close, rate)
+        if not money.can_margin(needed, account.worth[lane]) or math.isnan(base):
+            units = 0.0
         if side != 0:
             held.entry_side[lane], held.entry_units[lane] = side, side * units
-            held.base_steps[lane], held.losses[lane], account.claimed[lane] = base, count, needed

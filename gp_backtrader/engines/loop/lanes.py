@@ -14,6 +14,7 @@ from ...rules.score import TALLY
 from ...settings.strategy import BatchSettings, StrategySettings
 
 LANES = 128
+VECTOR = 8  # Floats in the widest vector registers.
 
 # A plan is a row of the settings that the loop reads: all but those that go into the forecasts.
 # A choice of words is given as its place in the list, so `distances` is 0 for pips and 1 for atr.
@@ -31,16 +32,15 @@ ACCOUNT = (
     "balance",
     "worth",  # The equity, while it is being added up.
     "claimed",  # The margin of the positions that stay, and of the entries not yet filled.
-    *("at_start", "at_worst", "holds"),  # The two cushions, and 1 if any position is held.
+    *("at_start", "at_worst", "holds"),  # The two cushions, and the positions held.
     *("vote", "atr_rises", "unit"),  # Of the symbol that is being decided.
-    *("enters", "is_reversal", "unit_loss"),  # What it has just decided.
+    *("enters", "by_risk", "by_wizard", "old_position_stays", "base_steps", "losses"),  # Its entry.
     *TALLY,
 )
 HOLDING = (
     *("side", "units", "entry_price", "stop_level", "target_level", "costs", "swap"),
     "exit_order",  # The reason of an exit that fills at the next bar.
     *("entry_side", "entry_units", "entry_level", "bars_waited"),  # No units: it was skipped.
-    *("base_steps", "losses"),
     "reached",  # Where a waiting entry fills, in this bar.
     *("exit_price", "exit_reason", "profit"),  # Of a position that is being closed now.
     *HISTORY,
@@ -60,7 +60,10 @@ class Lanes(NamedTuple):
 
 
 def lanes_for_numba(symbols: int, loss_window: int) -> Lanes:
-    table = np.zeros((len(ACCOUNT) + symbols * len(HOLDING), LANES))
+    size = (len(ACCOUNT) + symbols * len(HOLDING)) * LANES
+    # A vector that straddles two lines of the processor's cache takes twice as long to move.
+    memory = np.zeros(size + VECTOR)
+    table = memory[-memory.ctypes.data // memory.itemsize % VECTOR :][:size].reshape(-1, LANES)
     accounts, holdings = (
         part.reshape(-1).view([(name, float, LANES) for name in names]).view(np.recarray)
         for part, names in ((table[: len(ACCOUNT)], ACCOUNT), (table[len(ACCOUNT) :], HOLDING))

@@ -31,6 +31,7 @@ class Recording(NamedTuple):
     """A sweep records nothing, and has no rows in these."""
 
     equity: Floats
+    entries: Floats  # A row a symbol: its latest entry, as it was decided.
     open_trades: Floats  # A row a symbol.
     trades: Floats  # In the order that they close.
     orders: (
@@ -39,12 +40,9 @@ class Recording(NamedTuple):
 
 
 def blank_recording(times: int = 0, symbols: int = 0, bars: int = 0) -> Recording:
-    return Recording(
-        np.zeros(times),
-        np.zeros((symbols, _COLUMNS)),
-        np.zeros((bars, _COLUMNS)),
-        np.zeros((symbols, len(Ticket._fields))),
-    )
+    entries, open_trades, trades = (np.zeros((rows, _COLUMNS)) for rows in (symbols, symbols, bars))
+    orders = np.zeros((symbols, len(Ticket._fields)))
+    return Recording(np.zeros(times), entries, open_trades, trades, orders)
 
 
 def note_orders(recording: Recording, symbol: int, held: Any) -> None:
@@ -53,16 +51,23 @@ def note_orders(recording: Recording, symbol: int, held: Any) -> None:
     orders[2], orders[3] = held.stop_level[0], held.target_level[0]
 
 
-def note_entry(
-    recording: Recording, symbol: int, held: Any, contract: Contract, bar: Bar, row: int, dated: int
+def note_decision(
+    recording: Recording, symbol: int, account: Any, held: Any, contract: Contract, row: int
 ) -> None:
-    trade, base = recording.open_trades[symbol], held.base_steps[0]
-    trade[_SYMBOL], trade[_DECISION_BAR] = symbol, row - 1 - held.bars_waited[0]
-    trade[_ENTRY_BAR], trade[_FIRST_TIME] = dated, bar.time
+    """How a new entry was sized. The position that it replaces is not yet closed."""
+    entry, base = recording.entries[symbol], account.base_steps[0]
+    entry[_SYMBOL], entry[_DECISION_BAR] = symbol, row
+    entry[_STOP], entry[_TARGET] = held.stop_level[0], held.target_level[0]
+    entry[_BASE_LOT], entry[_LOSSES] = base * contract.lot_step, account.losses[0]
+    entry[_LOT_CUT] = base > 0 and abs(held.entry_units[0]) < units_for(contract, base)
+
+
+def note_entry(recording: Recording, symbol: int, held: Any, dated: int, time: int) -> None:
+    trade = recording.open_trades[symbol]
+    for column in range(_EXIT_BAR):
+        trade[column] = recording.entries[symbol][column]
+    trade[_ENTRY_BAR], trade[_FIRST_TIME] = dated, time
     trade[_UNITS], trade[_ENTRY_PRICE] = held.units[0], held.entry_price[0]
-    trade[_STOP], trade[_TARGET] = held.stop_level[0], held.target_level[0]
-    trade[_BASE_LOT], trade[_LOSSES] = base * contract.lot_step, held.losses[0]
-    trade[_LOT_CUT] = abs(held.units[0]) < units_for(contract, base)
 
 
 def note_exit(
@@ -122,25 +127,22 @@ def as_ledger(recording: Recording, state: Lanes, study: Study, votes: Floats) -
     in_market = int(np.count_nonzero((opened - closed).cumsum()))
     endings = trades.T[trades[_REASON] == END]
     last_closes = tuple(
-        _last_close(
-            market,
-            state.holdings[place],
-            recording.orders[place],
-            endings[endings[:, _SYMBOL] == place],
-        )
+        _last_close(recording, place, market, state.holdings[place], endings)
         for place, market in enumerate(study.markets)
     )
     run = study.cash, study.symbols, study.times, recording.equity, rows
     return Ledger(*run, int(tally.skipped[0]), in_market, last_closes, tally)
 
 
-def _last_close(market: Market, held: Any, before: Floats, endings: Floats) -> LastClose:
-    """`endings` has the symbol's trade that was open at the end, if there was one."""
-    contract = market.terms.contract
-    waiting_units, waiting_level, stop, target = before.tolist()
+def _last_close(
+    recording: Recording, symbol: int, market: Market, held: Any, endings: Floats
+) -> LastClose:
+    """`endings` are the trades that were open at the end."""
+    contract, entry = market.terms.contract, recording.entries[symbol]
+    waiting_units, waiting_level, stop, target = recording.orders[symbol].tolist()
     units, is_new = float(held.entry_units[0]), bool(held.entry_side[0] and not held.bars_waited[0])
     last = LastClose(market.symbol, is_skipped=is_new and not units)
-    for ending in endings.tolist():
+    for ending in endings[endings[:, _SYMBOL] == symbol].tolist():
         lots = in_lots(ending[_UNITS], contract.contract_size)
         reason = EXIT_REASONS.get(held.exit_order[0])
         last = last._replace(
@@ -158,7 +160,7 @@ def _last_close(market: Market, held: Any, before: Floats, endings: Floats) -> L
         levels = (float(each[0]) for each in (held.entry_level, held.stop_level, held.target_level))
         last = last._replace(
             entry=Ticket(in_lots(units, contract.contract_size), *levels),
-            base_lot=round(float(held.base_steps[0]) * contract.lot_step, 8),
-            losses=float(held.losses[0]),
+            base_lot=round(float(entry[_BASE_LOT]), 8),
+            losses=float(entry[_LOSSES]),
         )
     return last
