@@ -92,6 +92,11 @@ class ForexCommInfo(bt.CommInfoBase):
         bar_spread, slips = (0.0, True) if self.instrument is None else self.instrument.fill_terms
         return money.fill_cost(self.contract, size, price, self.rate(price), bar_spread, slips)
 
+    def confirmexec(self, size: float, price: float) -> None:
+        """backtrader's word that a fill is real, which only a subclass can have a use for."""
+        if type(self) is not ForexCommInfo:
+            super().confirmexec(size, price)
+
     def cashadjust(self, size: float, price: float, newprice: float) -> float:
         """Only another broker than ours asks for this."""
         raise _wrong_broker()

@@ -11,7 +11,7 @@ from ..prices.frames import as_prices
 from ..settings import suggest
 from . import clock
 from .broker.install import install_broker_if_needed
-from .lines import step_lines
+from .shortcuts import step_lines
 
 
 class PriceFeed(bt.feed.DataBase):

@@ -15,8 +15,8 @@ from ..model.signals import price_signals
 from ..settings.keywords import ForecastKeywords, IndicatorKeywords
 from ..settings.strategy import ForecastSettings, IndicatorSettings
 from .broker.install import install_broker_if_needed
-from .lines import step_lines
 from .params import settings_of
+from .shortcuts import step_lines
 
 
 class _WindowIndicator(bt.Indicator):
@@ -36,6 +36,9 @@ class _WindowIndicator(bt.Indicator):
         window = np.array(self.data.get(size=self._past + 1))
         for line, values in zip(self.lines, self._lines_for(window), strict=False):
             line[0] = values[-1]
+
+    def __len__(self) -> int:
+        return int(self.lines.lines[0].lencount)
 
     def advance(self, size: int = 1) -> None:
         if self.lines.lines[0].lencount < len(self._clock):

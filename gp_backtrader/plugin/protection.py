@@ -22,7 +22,7 @@ class Protection:
 
     def place(self) -> None:
         self.cancel()
-        self._stop_order = self._order(STOP, self.stop, None, trailed=self._trailed)
+        self._stop_order = self._order(STOP, self.stop, None)
         self._target_order = self._order(LIMIT, self.target, self._stop_order)
 
     def move_stop(self, level: float) -> None:
@@ -49,9 +49,17 @@ class Protection:
             if order is not None and order.status in ALIVE:
                 self._strategy.cancel(order)
 
-    def _order(self, kind: int, level: float, sibling: Any, **info: Any) -> Any:
+    def _order(self, kind: int, level: float, sibling: Any) -> Any:
         if not (self.units and level > 0):  # backtrader would read 0 as "at the close".
             return None
         send = self._strategy.sell if self.side > 0 else self._strategy.buy
-        terms = {"price": level, "exectype": kind, "oco": sibling, "_checksubmit": False}
-        return send(data=self._data, size=self.units, reduce_only=True, **terms, **info)
+        return send(
+            data=self._data,
+            size=self.units,
+            price=level,
+            exectype=kind,
+            oco=sibling,
+            reduce_only=True,
+            trailed=self._trailed,
+            _checksubmit=False,
+        )

@@ -73,10 +73,11 @@ class GPSizer(bt.Sizer):
 
     def _getsizing(self, comminfo: Any, cash: float, data: Any, isbuy: bool) -> float:
         broker, settings, close = self.broker, self.settings, data.close[0]
-        if held := broker.getposition(data).size:
+        held: float = broker.getposition(data).size
+        if held:
             held = left_after(held, market_sizes(broker, data))
         if held and (held < 0) == isbuy:
-            return float(abs(held))
+            return abs(held)
         self._count_closed_trades()
         feed, trade = self._feed(data), self._log.open.get(data)
         side = 1 if isbuy else -1

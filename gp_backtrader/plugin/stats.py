@@ -114,7 +114,7 @@ class _Recorder:
         time, bars = 0.0, 0
         for line in self._clocks:
             if line.lencount:
-                time, bars = max(time, line[0]), bars + line.lencount
+                time, bars = max(time, line.array[line._idx]), bars + line.lencount
         if self._times and time <= self._times[-1]:  # A feed that is not traded can repeat a bar.
             if bars != self._bars and len(self._feeds) == 1:
                 clock.require_ascending(self._feeds[0], self._times[-1], time)

@@ -24,6 +24,7 @@ from .atr import KeepBars
 from .broker.install import install_broker
 from .indicators import GPForecast
 from .params import settings_of
+from .shortcuts import QuickCollection
 from .sizer import GPSizer
 from .trader import Trader
 
@@ -67,6 +68,7 @@ class GPVoteStrategy(bt.Strategy):
         if len(feeds) > 1:
             self.broker.ends_with = [trader.instrument for trader in self.traders]
         self._turn_to(self.traders[0])
+        self.analyzers.__class__ = QuickCollection
         super().setsizer(GPSizer(**SizerSettings.among(dict(self.settings))))
 
         self._start_time, self._trading = -math.inf, False
@@ -78,7 +80,7 @@ class GPVoteStrategy(bt.Strategy):
         """This bar's vote, from -100 (short) to 100 (long)."""
         trader = self._trader
         if self.p._votes is None:
-            return float(trader.forecast.lines[0][0])
+            return float(trader.votes[0])
         return float(self.p._votes[trader.instrument.place][trader.instrument.bars - 1])
 
     def levels(self, side: int, price: float) -> tuple[float | None, float | None]:
@@ -128,12 +130,14 @@ class GPVoteStrategy(bt.Strategy):
             instrument = trader.instrument
             if instrument.moved and instrument.time != trader.decided_at:
                 trader.decided_at = instrument.time
-                self._turn_to(trader)
+                if trader is not self._trader:
+                    self._turn_to(trader)
                 vote = self.vote()
                 if self._is_subclass and _values_of(self.p) != self._checked_params:
                     self._take_changed_params()
                 trader.decide(vote, self.settings)
-        self._turn_to(self.traders[0])
+        if self._trader is not self.traders[0]:
+            self._turn_to(self.traders[0])
 
     def clear(self) -> None:
         """backtrader calls this after every `next`, a subclass's too."""

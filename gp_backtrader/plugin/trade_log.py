@@ -108,7 +108,9 @@ class TradeLog:
         if fill.psize * trade.side <= 0:
             trade.exit_time = fill.dt
             trade.reason = info.get("reason") or _REASONS.get(order.exectype, "signal")
-            trade.trailed = info.get("trailed", order.exectype == bt.Order.StopTrail)
+            trade.trailed = trade.reason == "stop" and info.get(
+                "trailed", order.exectype == bt.Order.StopTrail
+            )
             trade.ambiguous = info.get("ambiguous", False)
             self.closed.append(self.open.pop(order.data))
 

@@ -15,7 +15,9 @@ from .protection import Protection
 from .sizer import Entry, GPSizer
 from .trade_log import Sizing, trade_log_of
 
-_ORDERS_KEPT = 1000
+_ORDERS_KEPT = (
+    10  # More would outlive the garbage collector's quick passes, and bring on slow ones.
+)
 _NEVER_REACHED = -1.0  # For a price of 0 or less, since backtrader reads 0 as "at the close".
 
 
@@ -25,6 +27,7 @@ class Trader:
     def __init__(self, strategy: Any, data: Any, forecast: Any, symbols: int) -> None:
         self._strategy, self._broker, self._log = strategy, strategy.broker, trade_log_of(strategy)
         self.data, self.forecast, self._symbols = data, forecast, symbols
+        self.votes = forecast.lines.vote
         self.instrument = self._broker.trade(data)
         self.contract = contract_of(self._broker, data)
         self.protection: Protection | None = None
@@ -159,8 +162,7 @@ class Trader:
         """Negative for a short, and 0 if the entry is skipped."""
         broker, data, sizer = self._broker, self.data, self._strategy.sizer
         sizer.entry = entry
-        with broker.as_if_flat(data):
-            units: float = abs(self._strategy.getsizing(data, isbuy=side > 0))
+        units: float = broker.size_as_if_flat(sizer, data, side > 0)
         sizer.entry = None
         if units and type(sizer) is not GPSizer:  # Which has checked the margin itself.
             others = others_margin(broker, data)

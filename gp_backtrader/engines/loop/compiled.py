@@ -34,7 +34,11 @@ def _compile() -> Any:
                 has_own_loop = "lanes" in inspect.signature(function).parameters
                 register_jitable(forceinline=not has_own_loop, **_INNER)(function)
 
-    sources = "".join(inspect.getsource(module) for module in _MODULES) + str(lanes.PLAN) + inspect.getsource(_compile)
+    sources = (
+        "".join(inspect.getsource(module) for module in _MODULES)
+        + str(lanes.PLAN)
+        + inspect.getsource(_compile)
+    )
     # Numba's cache misses edits to other files, but it is filed under the function's name.
     entry = FunctionType(blocks.score_plans.__code__, vars(blocks))
     entry.__qualname__ += hashlib.sha256(sources.encode()).hexdigest()[:16]

@@ -1,8 +1,8 @@
 """The account: its balance, equity, margin and fills."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
 
@@ -16,9 +16,47 @@ from .instrument import Instrument
 from .margin import can_hold, margin_of, others_margin
 from .matching import play_bar
 from .orders import ALIVE, LIMIT, MARKET, STOP, closed_by, quick_order
-from .stock_parts import adapt_stock_parts
+from .stock_parts import adapt_stock_parts, follows_orders
 
+_FLAT = bt.Position()
 _LIMIT_KINDS = (LIMIT, bt.Order.StopLimit, bt.Order.StopTrailLimit)
+
+
+def _sender(side: int, stock_way: Callable[..., Any]) -> Callable[..., Any]:
+    """The method `buy` or `sell`, with the stock broker's arguments."""
+
+    def send(
+        broker: "ForexBroker",
+        owner: Any,
+        data: Any,
+        size: float,
+        price: float | None = None,
+        plimit: float | None = None,
+        exectype: int | None = None,
+        valid: Any = None,
+        tradeid: int = 0,
+        oco: Any = None,
+        trailamount: float | None = None,
+        trailpercent: float | None = None,
+        parent: Any = None,
+        transmit: bool = True,
+        histnotify: bool = False,
+        _checksubmit: bool = True,
+        **info: Any,
+    ) -> Any:
+        if not (broker.trade(data).moved or broker.p.coc):  # Its last close is no longer on offer.
+            info["coc"] = False
+        kind = exectype or MARKET
+        if kind in (MARKET, LIMIT, STOP) and transmit and plimit is valid is parent is None:
+            order = quick_order(owner, data, side * size, kind, price, tradeid, info)
+            broker._ocoize(order, oco)
+            return broker.transmit(order, _checksubmit)
+        terms = price, plimit, exectype, valid, tradeid, oco, trailamount, trailpercent, parent
+        return stock_way(
+            broker, owner, data, size, *terms, transmit, histnotify, _checksubmit, **info
+        )
+
+    return send
 
 
 class ForexBroker(bt.brokers.BackBroker):
@@ -50,6 +88,7 @@ class ForexBroker(bt.brokers.BackBroker):
         self.ends_with: Sequence[Instrument] = ()  # The run ends when one of these feeds does.
         self._adaptations: ExitStack | None = None
         self._has_cut_run = False
+        self._tells_every_status = True
         self.__dict__.pop("instruments", None)
 
     @cached_property
@@ -75,13 +114,14 @@ class ForexBroker(bt.brokers.BackBroker):
         return [scheme for scheme in self.comminfo.values() if isinstance(scheme, ForexCommInfo)]
 
     def getcommissioninfo(self, data: Any) -> Any:
-        if instrument := vars(self).get("instruments", {}).get(data):
+        if instrument := self.__dict__.get("instruments", {}).get(data):
             return instrument.priced()
         return super().getcommissioninfo(data)
 
     def next(self) -> None:
         if self._adaptations is None:
             self._adaptations = adapt_stock_parts(self)
+            self._tells_every_status = any(map(follows_orders, self.cerebro.runningstrats))
         if self.ends_with and self._a_feed_has_ended():
             self._has_cut_run = True
             self.cerebro.runstop()
@@ -133,12 +173,12 @@ class ForexBroker(bt.brokers.BackBroker):
             self.cash += earned
             self.d_credit[instrument.data] -= earned
 
-    @contextmanager
-    def as_if_flat(self, data: Any) -> Iterator[None]:
-        """Hide a position that is about to be closed, so that any sizer sizes a fresh entry."""
+    def size_as_if_flat(self, sizer: Any, data: Any, isbuy: bool) -> float:
+        """Hides a position that is about to be closed, so that any sizer sizes a fresh entry."""
         position, self.positions[data] = self.positions[data], _FLAT
         try:
-            yield
+            units: float = abs(sizer.getsizing(data, isbuy))
+            return units
         finally:
             self.positions[data] = position
 
@@ -184,36 +224,12 @@ class ForexBroker(bt.brokers.BackBroker):
 
     # Orders
 
-    def buy(self, owner: Any, data: Any, size: float, *terms: Any, **named: Any) -> Any:
-        return self._send(super().buy, 1, owner, data, size, terms, named)
+    buy = _sender(1, bt.brokers.BackBroker.buy)
+    sell = _sender(-1, bt.brokers.BackBroker.sell)
 
-    def sell(self, owner: Any, data: Any, size: float, *terms: Any, **named: Any) -> Any:
-        return self._send(super().sell, -1, owner, data, size, terms, named)
-
-    def _send(
-        self,
-        stock_way: Callable[..., Any],
-        side: int,
-        owner: Any,
-        data: Any,
-        size: float,
-        terms: tuple[Any, ...],
-        named: dict[str, Any],
-    ) -> Any:
-        instrument, info = self.trade(data), dict(named)
-        if not (instrument.moved or self.p.coc):  # Its last close is no longer on offer.
-            named["coc"] = info["coc"] = False
-        kind, price = info.pop("exectype", None) or MARKET, info.pop("price", None)
-        plain = info.pop("transmit", True) and kind in (MARKET, LIMIT, STOP) and not terms
-        for name in ("plimit", "valid", "trailamount", "trailpercent", "parent"):
-            plain = info.pop(name, None) is None and plain
-        if not plain:
-            return stock_way(owner, data, size, *terms, **named)
-        order = quick_order(owner, data, side * size, kind, price, info.pop("tradeid", 0))
-        self._ocoize(order, info.pop("oco", None))
-        check = info.pop("_checksubmit", True)
-        order.info.update(info)
-        return self.transmit(order, check)
+    def notify(self, order: Any) -> None:
+        if self._tells_every_status or order.executed.size or order.status == bt.Order.Margin:
+            self.notifs.append(order.clone())
 
     def attempt(self, order: Any, try_fill: Callable[..., None], *prices: float) -> None:
         """Give a pending order a chance to fill. It is out of the queue meanwhile, as is usual."""
@@ -325,6 +341,3 @@ class ForexBroker(bt.brokers.BackBroker):
             return True
         others = others_margin(self, order.data, with_entries=False)
         return can_hold(self, order.data, position.size + size, price, others)
-
-
-_FLAT = bt.Position()

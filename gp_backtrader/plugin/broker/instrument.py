@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
-from ...rules import money
-from ...rules.fills import is_close_only
+from ...rules import fills, money
 from ...symbols import as_pair
 from .. import clock
 from ..comminfo import ForexCommInfo
+from .margin import margin_of
 
 _DAYS_OF_RATES = 400  # Looked up at once.
 
@@ -37,6 +37,7 @@ class Instrument:
         charges_spread = self.is_forex and scheme.settings.bar_spread
         self._spreads = getattr(lines, "spread", None) if charges_spread else None
         self._last_bar_with_range = -math.inf
+        self._is_replayed = data.replaying
         self._rates: dict[int, float] = {}
 
     def start_trading(self) -> None:
@@ -60,14 +61,16 @@ class Instrument:
         self.moved = self.has_new_bar()
         if not self.moved:
             return
-        self.was_close_only = is_close_only(self.bars, self._last_bar_with_range)
+        self.was_close_only = fills.is_close_only(self.bars, self._last_bar_with_range)
         self.previous_time, self.previous_close = self.time, self.close
         times, opens, highs, lows, closes = self._lines
-        self.bars, self.time = times.lencount, times[0]
-        self.open, self.high, self.low, self.close = opens[0], highs[0], lows[0], closes[0]
+        # A line's `array[_idx]` is its `[0]`, several times sooner.
+        self.bars, self.time = times.lencount, times.array[times._idx]
+        self.open, self.close = opens.array[opens._idx], closes.array[closes._idx]
+        self.high, self.low = highs.array[highs._idx], lows.array[lows._idx]
         if self.high != self.low:
             self._last_bar_with_range = self.bars
-        if self.data.replaying:  # The lines hold the bar so far, and the ticks its newest part.
+        if self._is_replayed:  # The lines hold the bar so far, and the ticks its newest part.
             data = self.data
             self.open, self.high, self.low = data.tick_open, data.tick_high, data.tick_low
         if self._spreads is not None:
@@ -103,6 +106,15 @@ class Instrument:
         locked = cost / scheme.get_leverage() if cost > 0 else cost
         return float(locked + scheme.profitandloss(size, since, price))
 
+    def cushion(self, price: float, stop_out: float) -> float:
+        """What the position adds to the account's cushion at this price."""
+        scheme, size = self.priced(), self.position.size
+        if not self.is_forex:
+            return fills.cushion(self.worth(price), margin_of(scheme, size, price), stop_out)
+        rate = scheme.rate(price)
+        floating = money.price_profit(size, self.position.price, price, rate)
+        return fills.cushion(floating, money.margin(scheme.contract, size, price, rate), stop_out)
+
     def swap(self) -> float:
         """What the position has earned over the nights since the last bar."""
         scheme, position = self.priced(), self.position
@@ -122,7 +134,7 @@ class Instrument:
         return money.swap(scheme.contract, position.size, long, short, rate)
 
     def _check_bar(self) -> None:
-        if self.time <= self.previous_time and not self.data.replaying:
+        if self.time <= self.previous_time and not self._is_replayed:
             clock.require_ascending(self.data, self.previous_time, self.time)
         if math.isnan(self.close) or (self.is_forex and self.close <= 0):
             raise InputError(

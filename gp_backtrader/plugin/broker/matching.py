@@ -13,7 +13,6 @@ import backtrader as bt
 
 from ...rules import fills
 from .instrument import Instrument
-from .margin import margin_of
 from .orders import ALIVE, LIMIT, MARKET, STOP, STOP_KINDS, closed_by
 
 Orders = list[Any]
@@ -25,7 +24,7 @@ _AT_A_LEVEL = (LIMIT, *STOP_KINDS)
 def play_bar(broker: Any) -> None:
     """Book swap and fill orders on the feeds that have a new bar."""
     market, resting = _due_orders(broker)
-    swaps_later = _book_early_swaps(broker, market)
+    swaps_later = _book_early_swaps(broker, market) if broker.swapping else []
     for order in _exits_first(broker, market) if len(market) > 1 else market:
         _fill_at_market(broker, order)
     for instrument in swaps_later:
@@ -33,23 +32,26 @@ def play_bar(broker: Any) -> None:
     for instrument, orders in resting.items():
         _fill_entries(broker, instrument, orders)
         _fill_exits_at_start(broker, instrument, orders)
-    _stop_out(broker, resting)
+    if _least_cushion(broker) <= 0:
+        _stop_out(broker, resting)
     for instrument, orders in resting.items():
         _fill_exits_in_range(broker, instrument, orders)
 
 
 def _due_orders(broker: Any) -> tuple[Orders, dict[Instrument, Orders]]:
-    """The market orders, and each feed's others. Those past their `valid` time expire here."""
+    """The market orders, and each feed's others that this bar may fill. Stale ones expire here."""
     market: Orders = []
     resting: dict[Instrument, Orders] = {}
     for order in tuple(broker.pending):
-        instrument = broker.instruments[order.data]
+        instrument, kind = broker.instruments[order.data], order.exectype
         if order.valid and order.status in ALIVE and order.expire():
             broker.withdraw(order)
-        elif instrument.moved:
-            (market if order.exectype in _AT_ONCE else resting.setdefault(instrument, [])).append(
-                order
-            )
+        elif not instrument.moved:
+            continue
+        elif kind in _AT_ONCE:
+            market.append(order)
+        elif kind not in (LIMIT, STOP) or _is_in_range(order, instrument.high, instrument.low):
+            resting.setdefault(instrument, []).append(order)
     if len(resting) > 1:
         resting = dict(sorted(resting.items(), key=lambda item: item[0].place))
     return market, resting
@@ -147,21 +149,27 @@ def _fill_exits_in_range(broker: Any, instrument: Instrument, orders: Orders) ->
             _attempt(broker, instrument, order, start, high, low)
 
 
+def _least_cushion(broker: Any) -> float:
+    """A quick bound: the cushion with every price at whichever extreme is worse for it."""
+    least: float = broker.cash
+    for each in broker.traded:
+        if each.position.size:
+            least += min(
+                each.cushion(each.high, broker.stop_out), each.cushion(each.low, broker.stop_out)
+            )
+    return least
+
+
 def _stop_out(broker: Any, resting: dict[Instrument, Orders]) -> None:
     """Close every position where the cushion runs out, as all move to their worst together."""
     level, paths = broker.stop_out, []
     at_start = at_worst = broker.cash
     for instrument in broker.traded:
-        if size := instrument.position.size:
+        if instrument.position.size:
             start, worst = _worst_path(instrument, resting.get(instrument, []))
             paths.append((instrument, start, worst))
-            scheme = instrument.priced()
-            at_start += fills.cushion(
-                instrument.worth(start), margin_of(scheme, size, start), level
-            )
-            at_worst += fills.cushion(
-                instrument.worth(worst), margin_of(scheme, size, worst), level
-            )
+            at_start += instrument.cushion(start, level)
+            at_worst += instrument.cushion(worst, level)
     share = fills.stop_out_share(level, at_start, at_worst)
     if paths and share >= 0:
         for order in tuple(broker.pending):
@@ -201,12 +209,13 @@ def _direction(order: Any) -> float:
     return 1.0 if (order.size > 0) == (order.exectype != LIMIT) else -1.0
 
 
+def _is_in_range(order: Any, high: float, low: float) -> bool:
+    return fills.reaches(_direction(order), order.created.price, high, low)
+
+
 def _is_reached(instrument: Instrument, order: Any, high: float, low: float) -> bool:
-    return (
-        fills.reaches(_direction(order), order.created.price, high, low)
-        and order.exectype in _AT_A_LEVEL
-        and _is_live(instrument, order)
-    )
+    at_level = order.exectype in _AT_A_LEVEL and _is_in_range(order, high, low)
+    return at_level and _is_live(instrument, order)
 
 
 def _is_live(instrument: Instrument, order: Any) -> bool:

@@ -7,23 +7,39 @@ from typing import Any
 
 import backtrader as bt
 from backtrader.order import OrderData
-from backtrader.utils import AutoOrderedDict
+from backtrader.utils import AutoDict
 
 MARKET, LIMIT, STOP = bt.Order.Market, bt.Order.Limit, bt.Order.Stop
 STOP_KINDS = (STOP, bt.Order.StopTrail)
 ACCEPTED = bt.Order.Accepted
 ALIVE = (bt.Order.Created, bt.Order.Submitted, ACCEPTED, bt.Order.Partial)
 
-_DEFAULTS = dict(bt.Order.params._getitems())
+
+class _Figures(OrderData):
+    """An order's figures as created or as executed. What is still at its start is the class's."""
+
+    dt = trailamount = trailpercent = margin = None
+    size: float = 0
+    remsize: float = 0
+    p1 = p2 = psize = pprice = 0
+    price = pricelimit = _plimit = pclose = value = comm = pnl = 0.0
+    exbits: Any = ()
 
 
 class _QuickOrder:
+    """Attributes that are not set come from the params, as in any order."""
+
+    status = bt.Order.Created
+    broker = comminfo = _plimit = valid = parent = None
+    triggered = False
+    _active = True
+    position = 0
     executed: Any
     data: Any
 
     def clone(self) -> Any:
         self.executed.markpending()
-        twin, executed = object.__new__(type(self)), object.__new__(OrderData)
+        twin, executed = object.__new__(type(self)), object.__new__(_Figures)
         executed.__dict__ = self.executed.__dict__.copy()
         twin.__dict__ = self.__dict__.copy()
         twin.executed = executed
@@ -44,32 +60,22 @@ class Sell(_QuickOrder, bt.SellOrder):
 
 
 def quick_order(
-    owner: Any, data: Any, size: float, kind: int, price: float | None, tradeid: int
+    owner: Any, data: Any, size: float, kind: int, price: float | None, tradeid: int, info: Any
 ) -> Any:
     """A market, limit or stop order with no parent and no expiry. `size` is negative to sell."""
     order_class: Any = Buy if size > 0 else Sell
     order, params = object.__new__(order_class), object.__new__(order_class.params)
-    given = {"owner": owner, "data": data, "price": price, "exectype": kind, "tradeid": tradeid}
-    close = data.close[0]
-    params.__dict__ = {"size": abs(size), **given}
-    order.__dict__ = {
-        **_DEFAULTS,
-        **given,
-        "size": size,
-        "p": params,
-        "params": params,
-        "ref": next(bt.Order.refbasis),
-        "status": bt.Order.Created,
-        "info": AutoOrderedDict(),
-        "created": OrderData(data.datetime[0], size, price or close, None, 0, close, None, None),
-        "executed": OrderData(remsize=size),
-        "broker": None,
-        "comminfo": None,
-        "triggered": False,
-        "position": 0,
-        "_active": True,
-        "_plimit": None,
-    }
+    created, executed = object.__new__(_Figures), object.__new__(_Figures)
+    created.dt, created.size, created.pclose = data.datetime[0], size, data.close[0]
+    created.price = created.pricelimit = price or created.pclose
+    executed.remsize, executed.exbits = size, []
+    params.owner, params.data, params.size, params.price = owner, data, abs(size), price
+    params.exectype, params.tradeid = kind, tradeid
+    order.owner, order.data, order.size = owner, data, size
+    order.exectype, order.tradeid = kind, tradeid
+    order.p = order.params = params
+    order.ref, order.created, order.executed = next(bt.Order.refbasis), created, executed
+    order.info = AutoDict(info)
     return order
 
 
@@ -80,11 +86,11 @@ def unfilled(broker: Any) -> list[Any]:
 
 def market_sizes(broker: Any, data: Any) -> list[float]:
     """What is left of each market order on a feed, oldest first; negative to sell."""
-    return [
-        order.executed.remsize
-        for order in unfilled(broker)
-        if order.exectype == MARKET and order.data is data
-    ]
+    sizes = []
+    for order in (*broker.pending, *broker.submitted):
+        if order is not None and order.exectype == MARKET and order.data is data:
+            sizes.append(order.executed.remsize)
+    return sizes
 
 
 def left_after(held: float, sizes: list[float]) -> float:

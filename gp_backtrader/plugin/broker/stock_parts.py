@@ -34,6 +34,19 @@ def adapt_stock_parts(broker: Any) -> ExitStack:
     return undo
 
 
+def follows_orders(strategy: Any) -> bool:
+    """Whether anything could tell that it is sent only fills, which are half of all notifications.
+
+    backtrader's own classes and ours read nothing else.
+    """
+    observers = strategy.getobservers()
+    analyzers = [*strategy.analyzers, *strategy._slave_analyzers]
+    analyzers += [analyzer for observer in observers for analyzer in observer._analyzers]
+    parts = [strategy, strategy.sizer, *observers, *_with_children(analyzers)]
+    homes = {type(part).__module__.partition(".")[0] for part in parts}
+    return not homes <= {"backtrader", "gp_backtrader"} or "notify_order" in vars(strategy)
+
+
 def _with_children(analyzers: list[Any]) -> Iterator[Any]:
     for analyzer in analyzers:
         yield analyzer
