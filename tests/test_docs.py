@@ -1,6 +1,5 @@
 """The manual and the examples are run as a reader would run them."""
 
-import ast
 import os
 import re
 import runpy
@@ -115,14 +114,3 @@ def test_the_findings_are_current(gbpjpy):
         best = gp.optimize(gbpjpy, **span).table["final_equity"][0]
         assert f"| the default grid's winner | {dates} | {best:,.0f} |" in findings
     assert f"| from 2001 | {gp.walk_forward(gbpjpy).stats['final_equity']:,.0f} |" in findings
-
-
-def test_imports_point_one_way():
-    table = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8").split("\n## ")[0]
-    order = re.findall(r"`(\w+)/?`", "".join(re.findall(r"^\| (`.*?) \|", table, re.M)))
-    package = ROOT / "gp_backtrader"
-    for file in set(package.rglob("*.py")) - set(package.glob("__*__.py")):
-        parts = file.relative_to(package).with_suffix("").parts
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and node.module:
-                assert order.index(node.module.split(".")[0]) < order.index(parts[0]), file

@@ -1,5 +1,6 @@
 """backtrader's time: days since year 1 as a float in UTC, good to about ten microseconds."""
 
+from datetime import datetime
 from typing import Any
 
 import backtrader as bt
@@ -12,6 +13,7 @@ from ..prices.frame import UNIX_EPOCH_DAY
 
 TOLERANCE = 1e-9  # Of a day.
 
+_A_SECOND = 1 / 86_400
 _EPOCH = np.datetime64(0, "us")
 _MILLISECONDS_A_DAY = 86_400_000
 
@@ -31,7 +33,12 @@ def to_times(numbers: ArrayLike) -> Times:
 
 def local(data: Any, number: float) -> float:
     """The time on the feed's own clock, which differs if it was given a `tz`."""
-    return number if data._tz is None else float(bt.date2num(data.num2date(number)))
+    if data._tz is None:
+        return number
+    # A daily bar has its session's last instant, which `num2date` would round to the next day.
+    session_end = datetime.combine(data.num2date(number - _A_SECOND).date(), data.p.sessionend)
+    is_session_end = data.date2num(session_end) == number
+    return float(bt.date2num(session_end if is_session_end else data.num2date(number)))
 
 
 def require_ascending(data: Any, before: float, now: float) -> None:

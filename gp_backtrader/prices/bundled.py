@@ -28,9 +28,12 @@ def cross_rate(pair: Pair) -> "pd.Series[float] | None":
 
 
 def bundled_prices(symbol: str = "GBPJPY") -> pd.DataFrame:
-    """Close-only daily prices since 1999, for any pair of USD, JPY, GBP, CHF, CAD, AUD, NZD, EUR.
+    """Close-only daily prices since 1999, from the European Central Bank's reference rates.
 
-    Source: the European Central Bank. They are one fixing a day, not a broker's bars.
+    They are one fixing a day, not a broker's bars.
+
+    Args:
+        symbol: Any pair of USD, JPY, GBP, CHF, CAD, AUD, NZD and EUR.
     """
     pair = as_pair(symbol)
     cross = None if pair is None else cross_rate(pair)

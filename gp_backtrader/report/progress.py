@@ -9,9 +9,8 @@ from typing import Any
 from ..engines.workers import Progress
 
 _QUIET_SECONDS = 0.5
-_SECONDS_A_LINE = (
-    5  # Until the first line in a pipe or a log. Each later one waits half as long again.
-)
+# Until the first line in a pipe or a log. Each later one waits half as long again.
+_SECONDS_A_LINE = 5
 
 
 @contextmanager

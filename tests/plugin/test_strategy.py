@@ -209,3 +209,73 @@ def test_a_shared_account_is_refused():
         cerebro.addstrategy(other)
         with pytest.raises(ValueError, match=message):
             analysis(cerebro)
+
+
+class Widening(gp.GPVoteStrategy):
+    def vote(self):
+        self.p.stop, self.p.lots = (40, 0.1) if len(self.data) < 100 else (90, 0.2)
+        return super().vote()
+
+
+class Swing(gp.GPVoteStrategy):
+    def levels(self, side, price):
+        return self.data.low[0] - 0.1 if side > 0 else self.data.high[0] + 0.1, None
+
+
+def test_a_subclass_can_change_its_settings_as_it_runs():
+    prices = random_walk(5, 160)
+    trades = gp.backtest(prices, strategy=Widening, decrease_factor=0).trades
+    pips = (trades["stop"] - prices["close"].shift()[trades["entry_time"]].to_numpy()).abs() * 100
+    late = trades["entry_time"] >= prices.index[100]
+    assert pips.round(6).tolist() == np.where(late, 90, 40).tolist()
+    assert trades["lots"].tolist() == np.where(late, 0.2, 0.1).tolist()
+
+    class Forgetful(gp.GPVoteStrategy):
+        def next(self):
+            self.p.past = 30
+            super().next()
+
+    with pytest.raises(gp.InputError, match="past cannot change during a run"):
+        gp.backtest(prices, strategy=Forgetful)
+
+
+def test_a_subclass_can_set_an_entrys_levels_and_be_sized_by_them():
+    prices = random_walk(5, 160)
+    result = gp.backtest(
+        prices, strategy=Swing, risk=1, decrease_factor=0, account_currency="JPY", cash=1e7
+    )
+    trades = result.trades
+    decided = prices.shift().loc[trades["entry_time"]].reset_index(drop=True)
+    stops = (decided["low"] - 0.1).where(trades["side"] == "long", decided["high"] + 0.1)
+    assert (
+        trades["stop"].tolist() == pytest.approx(stops.tolist()) and trades["target"].isna().all()
+    )
+    assert trades["lots"][0] == np.floor(100 / abs(decided["close"][0] - stops[0]) + 1e-6) / 100
+    assert "stop" in set(trades["reason"])
+
+
+def test_waiting_entries_and_their_exits_are_real_orders():
+    class Listener(gp.GPVoteStrategy):
+        def start(self):
+            self.told = set()
+
+        def notify_order(self, order):
+            self.told.add((order.getordername(), order.getstatusname()))
+
+    cerebro = own_cerebro(random_walk(5, 300))
+    cerebro.addstrategy(Listener, entry_offset=60, expiry=2, stop=70, target=70)
+    told = cerebro.run()[0].told
+    assert {
+        ("Limit", status) for status in ("Accepted", "Completed", "Expired", "Canceled")
+    } <= told
+    assert ("Stop", "Completed") in told
+
+
+def test_the_bands_are_drawn_at_the_close_that_they_forecast():
+    cerebro = own_cerebro(PRICES)
+    cerebro.addindicator(gp.GPBands)
+    [bands] = cerebro.run()[0].getindicators()
+    bands._plotinit()
+    made = gp.forecast(PRICES["close"]).levels[:, 0]
+    np.testing.assert_allclose(bands.mid.array, made)
+    np.testing.assert_allclose(bands.mid.plotrange(30, len(PRICES)), made[29:-1])

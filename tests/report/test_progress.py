@@ -3,7 +3,7 @@ from gp_backtrader.report import progress
 from tests.markets import frame, random_walk
 
 
-def test_long_jobs_draw_a_bar_on_a_terminal_and_nowhere_else(monkeypatch, capsys):
+def test_long_jobs_draw_a_bar_on_a_terminal(monkeypatch, capsys):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     prices, grid = random_walk(0, 200), {"past": [5, 9]}
     gp.optimize(prices, grid)
@@ -15,7 +15,7 @@ def test_long_jobs_draw_a_bar_on_a_terminal_and_nowhere_else(monkeypatch, capsys
     assert capsys.readouterr() == ("", "")
     gp.optimize(prices, grid).verdict(3)
     gp.walk_forward(prices, grid, train=90, test=40)
-    gp.backtest(frame([150.0] * 10_100, freq="h"))
+    gp.backtest(frame([150.0] * 10_100, freq="h"), engine="backtrader")
     out, err = capsys.readouterr()
     assert out == ""
     for words in (
@@ -29,3 +29,11 @@ def test_long_jobs_draw_a_bar_on_a_terminal_and_nowhere_else(monkeypatch, capsys
         "left",
     ):
         assert words in err
+
+
+def test_long_jobs_write_lines_to_a_pipe(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_SECONDS_A_LINE", 0)
+    gp.optimize(random_walk(0, 200), {"past": [5, 9]})
+    out, err = capsys.readouterr()
+    assert out == "" and err.startswith("Combinations: 2 of 2 after")

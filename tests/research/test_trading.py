@@ -11,7 +11,7 @@ import gp_backtrader as gp
 from gp_backtrader.rules.levels import to_tick
 from gp_backtrader.rules.money import contract_for, nights_before
 from gp_backtrader.settings.account import AccountSettings
-from tests.markets import assert_same_ledger, frame
+from tests.markets import assert_same_ledger, frame, random_walk
 
 QUIET = (100.0, 100.1, 99.9, 100.0)
 # One lot in a yen account, so that a move of 1.00 is 100,000 yen.
@@ -232,3 +232,150 @@ def test_levels_round_halves_up_to_the_float_of_a_quote():
         (4.5, 10, 5),
     ]:
         assert to_tick(contract_for("", AccountSettings(pip=pip)), price) == tick
+
+
+def test_a_stop_out_closes_inside_the_bar_where_the_cushion_ends():
+    result = trade([QUIET, (100, 100, 90, 100), QUIET], "L", cash=400_000, loss_cut=0)
+    # 400,000 + 100,000 (p - 100) is half of the margin, 100,000 p / 30.
+    assert exits(result) == [(pytest.approx(96 / (1 - 1 / 60)), "stop_out")]
+
+
+@pytest.mark.parametrize(("stop", "reason"), [(200, "stop"), (300, "stop_out")])
+def test_a_stop_saves_the_account_only_if_it_comes_first(stop, reason):
+    result = trade([QUIET, (100, 100, 90, 100)], "L", cash=400_000, stop=stop)
+    assert result.trades["reason"].tolist() == [reason]
+
+
+def test_a_bar_that_opens_past_the_target_is_a_target_and_one_that_reaches_both_is_counted():
+    result = trade([QUIET, QUIET, (103, 103, 90, 95)], "L", stop=50, target=50)
+    assert exits(result) == [(103, "target")] and result.stats["ambiguous_exits"] == 0
+    result = trade([QUIET, QUIET, (100, 103, 90, 95)], "L", stop=50, target=50)
+    assert exits(result) == [(99.5, "stop")] and result.stats["ambiguous_exits"] == 1
+    assert any(note.startswith("Ambiguous exits: 1") for note in result.notes)
+
+
+def test_a_trailed_stop_is_told_from_the_first():
+    rows = [QUIET, (100, 101, 100, 101), (101, 101, 100, 100.2), QUIET, (100, 100, 98, 99)]
+    trades = trade(rows, "L..L", stop=100, trail=50).trades
+    assert trades[["exit_price", "reason", "trailed"]].values.tolist() == [
+        [100.5, "stop", True],
+        [99, "stop", False],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "pips"),
+    [
+        ({}, 5 + 2),  # Each fill pays half of the wider spread, at its own bar.
+        ({"bar_spread": False}, 2 + 2),
+        ({"slippage": 1}, 5 + 1 + 2),  # A target is a limit order, and does not slip.
+        ({"slippage": 1, "entry_offset": 5}, 5 + 2),
+        ({"slippage": 1, "entry_offset": -5}, 5 + 1 + 2),
+    ],
+)
+def test_the_bars_own_spread_and_slippage(settings, pips):
+    rows, spreads = [QUIET, QUIET, (100, 102, 100, 101)], [0.5, 0.1, 0]
+    result = trade(rows, "L", spreads=spreads, spread=4, target=100, **settings)
+    assert result.stats["costs_paid"] == pytest.approx(1_000 * pips)
+    assert ("the bar's own" in result.assumed) == settings.get("bar_spread", True)
+
+
+def test_a_dated_swap_is_the_one_in_force_at_the_bar_before():
+    swap = pd.Series([1.0, 10, 100], pd.to_datetime(["2021-01-01", "2021-01-13", "2021-01-15"]))
+    result = trade([QUIET] * 5, "L", swap_long=swap)
+    assert result.stats["swap_earned"] == pytest.approx(1_000 * (1 + 3 * 10 + 10))
+    with pytest.raises(gp.InputError, match="swap_long has no value at 2021-01-11"):
+        trade([QUIET] * 5, "L", swap_long=swap[1:])
+
+
+@pytest.mark.parametrize(
+    ("offset", "bar", "entry", "exit_"),
+    [
+        (50, (100, 102, 99.4, 101), 99.5, (101, "end")),  # Its target may have come first.
+        (50, (100, 102, 98, 101), 99.5, (98.5, "stop")),
+        (50, (99, 102, 99, 101), 99, (100.5, "target")),  # Filled at the open, so the bar is whole.
+        (-50, (100, 101, 90, 100), 100.5, (100, "end")),  # Its stop may have come first.
+        (-50, (100, 102, 90, 100), 100.5, (101.5, "target")),
+    ],
+)
+def test_a_waiting_entry_sees_only_what_came_after_it(offset, bar, entry, exit_):
+    result = trade([QUIET, bar], "L", entry_offset=offset, stop=100, target=100, cash=500_000)
+    assert (result.trades["entry_price"].tolist(), exits(result)) == ([entry], [exit_])
+
+
+@pytest.mark.parametrize(
+    ("votes", "expiry", "entries"),
+    [
+        ("L", 4, [99.5]),
+        ("L", 2, []),
+        ("L", 0, [99.5]),
+        ("LL", 4, [99.5]),  # The waiting order blocks a new one.
+        ("L.L", 2, [99.7]),  # It lapses, and another is placed at once.
+        ("LS", 4, []),  # It is cancelled, with no entry at that close.
+    ],
+)
+def test_a_waiting_entry_lapses_or_is_cancelled(votes, expiry, entries):
+    rows = [QUIET, (100, 100.1, 99.9, 100.1), (100, 100.2, 100, 100.2), (100, 101, 99, 100)]
+    result = trade(rows, votes, entry_offset=50, expiry=expiry)
+    assert result.trades["entry_price"].tolist() == entries
+
+
+def test_risk_and_distances_in_atrs():
+    rows = [(100, 100.4, 99.9, 100), (100, 100.1, 98, 99)]  # The ATR is 0.5.
+    result = trade(rows, "L", lots=0, risk=2, distances="atr", stop=3)
+    assert result.trades[["lots", "exit_price"]].values.tolist() == [[1.33, 98.5]]
+    assert trade(rows, "L", lots=0, risk=2, stop=0.01).stats["skipped_entries"] == 1
+    assert result.buy_and_hold.trades[["lots", "reason"]].values.tolist() == [[1.33, "end"]]
+    with pytest.raises(gp.InputError, match="give a stop"):
+        trade(rows, "L", lots=0, risk=2)
+
+
+def test_like_the_wizard():
+    def sized(like_wizard):
+        trades = trade([100.0, 99.0, 99.0], "LS", lots=0, like_wizard=like_wizard).trades
+        return trades[["lots", "losses"]].values.tolist()
+
+    # The equity is 9,700,000, and a lot's margin 330,000. The wizard still holds three of them.
+    assert sized(False) == [[3, 0], [1.95, 1]]  # 2.939 rounds down, and loses a third.
+    assert sized(True) == [[3, 0], [2.64, 0]]  # 2.639 of the free margin rounds to the nearest.
+    rows = [QUIET, (100, 100, 89, 89.5), (89, 90, 88, 89), QUIET]
+    assert [reason for _, reason in exits(trade(rows, "LL", like_wizard=True))] == [
+        "loss_cut",
+        "end",
+    ]
+
+
+def test_a_result_says_what_it_assumed_and_what_overrode_its_sizing():
+    prices = random_walk(0, 120)
+    assert gp.backtest(prices, cash=1e6).assumed == (
+        "Assumed: spread 2 pips, no commission, no swap; "
+        "a full position is worth 3 times the equity."
+    )
+    told = gp.backtest(prices[:50], leverage=500, commission=3.5, swap_long=1).assumed
+    assert (
+        "commission 3.5 a lot a side, swap 1 long and 0 short" in told and "worth 50 times" in told
+    )
+    assert not any("lot_m" in note for note in gp.backtest(prices).notes)
+    assert any("lot_min raised" in note for note in gp.backtest(prices, cash=100).notes)
+    assert any("lot_max lowered" in note for note in gp.backtest(prices, cash=1e8).notes)
+
+
+@pytest.mark.parametrize(
+    ("symbol", "price"),
+    [
+        *[("JPYUSD", 0.0067), ("USDHUF", 350), ("USDKRW", 1_400), ("EURTRY", 40), ("KRWUSD", 7e-4)],
+        *[("XAUUSD", 2_400), ("US500", 5_000), ("ORCL", 1.5), ("BTCEUR", 6e4), ("SHIB-USD", 2e-5)],
+    ],
+)
+def test_a_round_trip_costs_a_few_basis_points_in_any_market(symbol, price):
+    result = gp.backtest(random_walk(0, 60, symbol=symbol) * price / 150, lot_max=1e12)
+    trades, settings = result.trades, result.settings
+    in_quote = settings["account_currency"] in (None, symbol[-3:])
+    worth = trades["lots"] * settings["contract_size"] * (trades["entry_price"] if in_quote else 1)
+    assert len(trades) and (1e4 * trades["costs"] / worth).between(0.5, 10).all()
+
+
+def test_a_metal_is_converted_to_the_accounts_currency():
+    rates = pd.Series(150.0, pd.date_range("2021-01-01", periods=20))
+    result = trade([2_000.0, 2_010.0], "L", symbol="XAUUSD", conversion=rates)
+    assert result.stats["net_profit"] == pytest.approx(1_500)

@@ -1,7 +1,9 @@
 import math
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -10,6 +12,7 @@ from benchmarks.calibration import false_alarm_limit, share_significant
 from benchmarks.markets import NULL_KINDS, market
 from gp_backtrader.research.luck.deflated_sharpe import deflated_sharpe
 from gp_backtrader.research.luck.shuffles import shuffled_markets
+from gp_backtrader.research.luck.verdict import Evidence, Finding, decide
 from tests.markets import YEAR_2023, frame, random_walk
 
 GRID = {"kernel": ["linear", "matern"], "past": [5, 20], "close_threshold": [1, 2]}
@@ -141,3 +144,38 @@ def test_an_early_stop_is_luck_and_not_a_lack_of_shuffles(gbpjpy):
 def test_a_winners_own_verdict_allows_for_the_search():
     sweep = gp.optimize(random_walk(33, 200), GRID)
     assert sweep.best.verdict() == sweep.verdict()
+
+
+ALL_WELL = Evidence(True, True, 0.05, made_money_elsewhere=True, p_value_elsewhere=0.05)
+
+
+@pytest.mark.parametrize(
+    ("flaw", "finding"),
+    [
+        ({}, Finding.HELD_UP),
+        ({"can_be_tested": False}, Finding.NOTHING_TO_TEST),
+        ({"p_value": None}, Finding.NOT_TESTED),
+        ({"made_money": False}, Finding.NO_EDGE),
+        ({"p_value": 0.051}, Finding.LUCK),
+        ({"p_value": 0.25, "could_reach_significance": False}, Finding.TOO_FEW_SHUFFLES),
+        ({"votes_follow_prices": False}, Finding.FIXED_VOTES),
+        ({"made_money_elsewhere": None}, Finding.UNCONFIRMED),
+        ({"made_money_elsewhere": False}, Finding.FAILED_ELSEWHERE),
+        ({"lost_afterwards": True}, Finding.FAILED_ELSEWHERE),
+        ({"p_value_elsewhere": 0.051}, Finding.LUCK_ELSEWHERE),
+        ({"p_value_elsewhere": None}, Finding.LUCK_ELSEWHERE),
+    ],
+)
+def test_any_one_flaw_stops_a_result_from_holding_up(flaw, finding):
+    assert decide(replace(ALL_WELL, **flaw)) is finding
+
+
+def test_a_winner_that_lost_afterwards_has_not_held_up():
+    edge, nothing = market("reverting", 4_000, seed=0), market("independent", 4_300, seed=0)
+    later = nothing[4_000:] * (edge["close"].iloc[-1] / nothing["close"].iloc[3_999])
+    prices = pd.concat([edge, later])
+    dates = {"start": edge.index[2_000], "end": edge.index[-1]}
+    verdict = gp.backtest(prices, past=2, noise=0.1, percent=2, **dates).verdict(19)
+    assert verdict.significant and verdict.elsewhere["net_profit"] > 0 > verdict.after["net_profit"]
+    assert verdict.conclusion == "Do not trust it" and not verdict.held_up
+    assert str(verdict).startswith(verdict.conclusion) and "Sharpe" not in str(verdict)

@@ -1,7 +1,11 @@
+from itertools import islice
+
 import pandas as pd
 import pytest
 
 import gp_backtrader as gp
+from benchmarks.markets import market
+from gp_backtrader.research.luck.shuffles import shuffled_markets
 from tests.markets import random_walk
 
 PRICES = random_walk(41, 400)
@@ -65,3 +69,47 @@ def test_a_symbol_that_is_no_pair_is_told():
     notes = gp.walk_forward(random_walk(41, 400, symbol="GBPJYP"), GRID, **FOLDS).notes
     assert notes[0].startswith("GBPJYP is no currency pair")
     assert not any("Results begin" in note for note in notes)
+
+
+def test_the_next_settings_win_the_latest_training_span():
+    walk = gp.walk_forward(PRICES, GRID, **FOLDS)
+    best = gp.optimize(PRICES, GRID, start=PRICES.index[-120], swap_long=3).table.iloc[0]
+    assert walk.next_settings == best[list(GRID)].to_dict()
+
+
+def test_its_verdict_reruns_the_whole_walk_on_each_shuffle():
+    walk = gp.walk_forward(PRICES, GRID, **FOLDS)
+    expected = [
+        gp.walk_forward(shuffled.prices, GRID, **FOLDS).stats["sharpe"]
+        for shuffled in islice(shuffled_markets(walk.whole_study, 2), 4)
+    ]
+    verdict = walk.verdict(4, seed=2)
+    assert verdict.shuffled_winners == pytest.approx(expected)
+    assert verdict.winner == walk.stats["sharpe"] and str(verdict) in " ".join(repr(walk).split())
+
+
+def test_drift_is_no_edge_but_a_planted_one_is():
+    def always_long(prices, votes):
+        return votes * 0 + 100
+
+    rising = PRICES.mul(1.003 ** pd.Series(range(400), PRICES.index), axis=0)
+    rising.attrs = PRICES.attrs
+    drift = gp.walk_forward(rising, GRID, signal=always_long, **FOLDS)
+    assert drift.stats["sharpe"] > 3 and not drift.verdict(19).significant
+    edge = gp.walk_forward(market("reverting", 2_500, seed=0), {"past": [2], "noise": [0.1, 1]})
+    assert edge.verdict(19).significant
+
+
+class Interrupted(gp.GPVoteStrategy):
+    def next(self):
+        if self.data.datetime.datetime() == PRICES.index[300]:
+            raise KeyboardInterrupt
+        super().next()
+
+
+def test_ctrl_c_keeps_the_finished_folds(monkeypatch):
+    monkeypatch.setattr("gp_backtrader.research.walk_forward._SECONDS_AT_ONCE", 0)
+    with pytest.warns(RuntimeWarning, match="2 of 4 folds had finished when it was interrupted"):
+        walk = gp.walk_forward(PRICES, GRID, strategy=Interrupted, jobs=1, **FOLDS)
+    pd.testing.assert_frame_equal(walk.folds, gp.walk_forward(PRICES, GRID, **FOLDS).folds[:2])
+    assert walk.next_settings is None and walk.verdict().conclusion == "Nothing to test"

@@ -6,6 +6,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from concurrent.futures import BrokenExecutor
 
 import pandas as pd
 import pytest
@@ -13,6 +15,7 @@ from distributed import Client, LocalCluster
 
 import gp_backtrader as gp
 from gp_backtrader.cli.main import main
+from gp_backtrader.engines import workers
 from tests.markets import ROOT, random_walk
 
 PRICES = random_walk(22, 120)
@@ -53,6 +56,22 @@ def test_every_start_method(tmp_path, method):
     assert python(tmp_path / "sweep.py", method).split() == ["True", "True", "4", "False"]
 
 
+UNGUARDED = """
+import multiprocessing, sys
+import gp_backtrader as gp
+
+multiprocessing.set_start_method("spawn", force=True)
+gp.optimize(gp.bundled_prices(), {"past": [10, 20]}, engine="backtrader", jobs=2)
+"""
+
+
+def test_a_script_with_no_main_guard_is_told_so(tmp_path):
+    (tmp_path / "sweep.py").write_text(UNGUARDED)
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        python(tmp_path / "sweep.py", timeout=120)
+    assert 'if __name__ == "__main__":' in failure.value.stderr.splitlines()[-1]
+
+
 class Fragile(gp.GPVoteStrategy):
     params = (("number", 0), ("fate", None))
 
@@ -84,13 +103,24 @@ def test_a_failure_before_any_row_is_raised():
         gp.optimize(PRICES, {"number": [50]}, strategy=Fragile, fate="fails")
 
 
+def local_cluster(size, folder):
+    local = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": folder}
+    return LocalCluster(n_workers=size, threads_per_worker=1, **local)
+
+
+@pytest.mark.parametrize("closes", [False, True])
+def test_a_dask_cluster_that_will_never_answer_is_reported(tmp_path, monkeypatch, closes):
+    monkeypatch.setattr(workers, "_SECONDS_WITHOUT_WORKERS", 2)
+    with local_cluster(0, tmp_path) as cluster, Client(cluster) as client:
+        if closes:
+            threading.Timer(1, client.close).start()
+        with pytest.raises(BrokenExecutor, match="cluster"):
+            gp.optimize(PRICES, {"past": [10, 20]}, executor=client.get_executor())
+
+
 def test_a_real_dask_cluster(tmp_path, capsys):
     grid = {"past": [10, 20, 30], "stop": [0, 50, 90]}
-    local = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
-        Client(cluster) as client,
-    ):
+    with local_cluster(2, tmp_path) as cluster, Client(cluster) as client:
         for engine in ("compiled", "optstrategy"):
             remote = gp.optimize(PRICES, grid, engine=engine, executor=client.get_executor())
             pd.testing.assert_frame_equal(
@@ -109,16 +139,14 @@ print(table["trades"][0], len(score_plans.stats.cache_hits))
 """
 
 
-def test_the_compiled_cache_follows_the_rules_in_a_read_only_install(tmp_path):
+def test_the_compiled_cache_is_mended_and_follows_the_rules_in_a_read_only_install(tmp_path):
     package = shutil.copytree(
         ROOT / "gp_backtrader",
         tmp_path / "gp_backtrader",
         ignore=shutil.ignore_patterns("__pycache__"),
     )
-    for folder in (
-        "engines/loop",
-        "rules",
-    ):  # Unlike permissions, this stops even root from caching.
+    # Unlike permissions, this stops even root from caching.
+    for folder in ("engines/loop", "rules"):
         (package / folder / "__pycache__").touch()
     (tmp_path / "run.py").write_text(COMPILED_RUN)
     home = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(tmp_path / "home"))
@@ -126,6 +154,10 @@ def test_the_compiled_cache_follows_the_rules_in_a_read_only_install(tmp_path):
 
     trades, hits = python(tmp_path / "run.py", env=environment).split()
     assert int(trades) > 0 and hits == "0"
+    assert python(tmp_path / "run.py", env=environment).split() == [trades, "1"]
+    [index] = (tmp_path / "home").rglob("*.nbi")
+    index.write_bytes(index.read_bytes()[:50])  # As a full disk would leave it.
+    assert python(tmp_path / "run.py", env=environment).split() == [trades, "0"]
     assert python(tmp_path / "run.py", env=environment).split() == [trades, "1"]
     rules = package / "rules" / "decisions.py"
     rules.write_text(rules.read_text().replace(">= open_threshold", "> 100 + open_threshold"))
