@@ -1,4 +1,4 @@
-"""What each command does. Each returns its exit status."""
+"""The commands that test settings. Each returns its exit status."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -21,7 +21,7 @@ from ..report.console import line
 from ..report.contents import RunsReport, SweepReport, WalkReport
 from ..report.heat_map import chosen_axes
 from ..report.progress import progress_bar
-from ..report.saved.files import save
+from ..report.saved.files import FILE_NAMES, save
 from ..research.backtest import run_backtest
 from ..research.luck.verdict import Verdict
 from ..results import Result, Sweep, WalkForward
@@ -45,7 +45,7 @@ SearchReport = TypeVar("SearchReport", SweepReport, WalkReport)
 def run(flags: dict[str, Any]) -> int:
     request = read_request("run", flags)
     options = request.options
-    output.check_folder(request)
+    output.check_folder(request, FILE_NAMES[request.command])
     shuffles, seed = (
         _shuffles(request),
         SearchSettings.checked_value("seed", options.get("seed", 0)),
@@ -76,7 +76,7 @@ def run(flags: dict[str, Any]) -> int:
 def optimize(flags: dict[str, Any]) -> int:
     request = read_request("optimize", flags)
     options, grid = request.options, request.grid or default_grid(request.fixed)
-    output.check_folder(request)
+    output.check_folder(request, FILE_NAMES[request.command])
     shuffles, (x, y) = _shuffles(request), _heat_map_axes(options.get("heatmap"), grid)
     settings: dict[str, Any] = (
         request.fixed | SearchSettings.among(options) | {"forward": options.get("forward")}
@@ -91,7 +91,7 @@ def optimize(flags: dict[str, Any]) -> int:
 def walk_forward(flags: dict[str, Any]) -> int:
     request = read_request("walk-forward", flags)
     options, grid = request.options, request.grid or default_grid(request.fixed)
-    output.check_folder(request)
+    output.check_folder(request, FILE_NAMES[request.command])
     shuffles = _shuffles(request)
     settings = request.fixed | SearchSettings.among(options) | WalkSettings.among(options)
     with _searching(request) as executor:

@@ -38,7 +38,11 @@ _PRICES = [
     Flag("Files and Yahoo", "--dayfirst/--monthfirst", help="how a file writes 01/02/2023"),
     Flag("Files and Yahoo", "--encoding", help="a file's, such as cp1251"),
     Flag("Files and Yahoo", "--interval", help="Yahoo's bar, such as 1h or 1wk [1d]"),
-    Flag("Files and Yahoo", "--refresh", is_flag=True, help="download again, ignoring the cache"),
+    Flag(
+        "Files and Yahoo",
+        "--refresh/--no-refresh",
+        help="download again, ignoring the cache [only for order]",
+    ),
     Flag(
         "Files and Yahoo", "--repair/--no-repair", help="mend Yahoo's daily forex closes [repair]"
     ),
@@ -58,7 +62,12 @@ _SEARCH = [
 ]
 _JSON = Flag("Output", "--json", is_flag=True, help="print only JSON")
 _ALL_STATS = Flag("Output", "--all-stats", is_flag=True, help="print every statistic")
-_SETTINGS = Flag("Output", "--settings", metavar="FILE", help="a run.json; other flags override it")
+_SETTINGS = Flag(
+    "Settings file",
+    "--settings",
+    metavar="FILE",
+    help="a run.json or MetaTrader .set; flags override it",
+)
 _OUTPUT = [
     _SETTINGS,
     Flag("Output", "--out", metavar="FOLDER", help="for the files [a new one in gp-results]"),
@@ -137,6 +146,42 @@ def forecast(**flags: Any) -> int:
     from . import commands
 
     return commands.forecast(flags)
+
+
+@command(
+    cli,
+    [
+        Flag(
+            "Your account",
+            "--balance",
+            type=float,
+            metavar="N",
+            help="its equity now, to size the lots for",
+        ),
+        _SETTINGS,
+        *_TRADING,
+        _JSON,
+    ],
+)
+def order(**flags: Any) -> int:
+    """Say what to do at the latest close, and why.
+
+    It replays the bars (from --start, if given) to learn the position and the losses so far.
+    """
+    from . import trading_commands
+
+    return trading_commands.order(flags)
+
+
+@command(cli, [*_TRADING, *_OUTPUT])
+def export(**flags: Any) -> int:
+    """Write a MetaTrader 5 expert, its .set file and the trades to expect.
+
+    The expert has been tested as C++, but not compiled or run in MetaTrader.
+    """
+    from . import trading_commands
+
+    return trading_commands.export(flags)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

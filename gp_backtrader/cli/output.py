@@ -4,13 +4,13 @@ import itertools
 import os
 import re
 import shlex
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
 from ..errors import InputError
 from ..report import console
 from ..report.json_output import Summary, as_json
-from ..report.saved.files import FILE_NAMES
 from ..report.saved.folder import replaceable
 from .request import Request
 
@@ -32,14 +32,12 @@ def finish(request: Request, folder: Path, summary: Summary) -> None:
     show(request, [console.line(""), console.line(f"Saved in {folder}; open report.html there.")])
 
 
-def check_folder(request: Request) -> None:
-    """Before the work, so that none is lost."""
+def check_folder(request: Request, names: Collection[str]) -> None:
+    """Whether files of these names can be saved. Ask before the work, so that none is lost."""
     if (out := request.options.get("out")) == "":
         raise InputError("--out needs a folder's name; write . for this one")
     try:
-        replaceable(
-            Path(out or _RESULTS), FILE_NAMES[request.command] if out else (), request.inputs
-        )
+        replaceable(Path(out or _RESULTS), names if out else (), request.inputs)
     except InputError as error:
         raise InputError(f"{error} with --out") from None
 

@@ -1,4 +1,4 @@
-"""What a command line asks for: its flags, over the `run.json` that it may repeat."""
+"""What a command line asks for: its flags, over the `run.json` or `.set` file that it names."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ from ..study.study import Study
 from ..symbols import plain_name
 from .flags import by_symbol, flag_name, parse_values
 from .sources import OPTIONS, Source, listed_symbols, load, matched_sources
-from .stored import SEARCHES, for_symbols, stored_flags, stored_sources
+from .stored import SEARCHES, differences, for_symbols, set_file_flags, stored_flags, stored_sources
 
 _SETTINGS = StrategySettings.defaults() | AccountSettings.defaults()
 _SOURCE_FLAGS = {name for names in OPTIONS.values() for name in names}
@@ -67,19 +67,19 @@ class Request:
 def read_request(command: str, flags: Mapping[str, Any]) -> Request:
     """Parse the flags, and load the files and prices that they name."""
     given = _parsed({name: value for name, value in flags.items() if value not in (None, ())})
-    stored = read_run_file(Path(given["settings"])) if "settings" in given else None
-    inherited = stored_flags(stored, command, given) if stored else {}
-    sources, notes = _sources(command, given, stored)
+    stored, inherited, notes = _settings_file(command, given)
+    sources, idle_flags = _sources(command, given, stored)
+    notes += idle_flags
     options = inherited | given
     dates = {name: options.get(name) for name in _ARTICLES_YEAR}
     is_daily_service = all(s.kind != "file" and not s.is_intraday_yahoo for s in sources)
-    if command in ("run", "optimize") and is_daily_service and not any(dates.values()):
+    if command in ("run", "optimize", "export") and is_daily_service and not any(dates.values()):
         dates |= _ARTICLES_YEAR
 
     prices = _prices(sources, list(dates.values()), _warm_up(options), stored)
     options = {name: for_symbols(value, list(prices)) for name, value in inherited.items()} | given
     inputs = [Path(file).expanduser() for s in sources if s.kind == "file" for file in s.data]
-    inputs += [Path(given["settings"])] if stored else []
+    inputs += [Path(given["settings"])] if "settings" in given else []
     inputs += [given["signal"].path] if "signal" in given else []
     options |= _swaps(options, given, inputs)
     market = {
@@ -88,7 +88,7 @@ def read_request(command: str, flags: Mapping[str, Any]) -> Request:
         **dates,
     }
     if stored is not None:
-        notes += _differences(stored, market)
+        notes += differences(stored, market)
 
     names = {*_SETTINGS, *(given["signal"].parameters if "signal" in given else ())}
     settings = {n: v for n, v in options.items() if n in names and (n in given or v is not None)}
@@ -107,6 +107,19 @@ def _parsed(given: dict[str, Any]) -> dict[str, Any]:
     return given | {name: parse_values(name, given[name]) for name in given if name in _SETTINGS}
 
 
+def _settings_file(
+    command: str, given: dict[str, Any]
+) -> tuple[RunFile | None, dict[str, Any], list[str]]:
+    """The run that `--settings` names, if it is one; the flags that it stands for; and notes."""
+    if "settings" not in given:
+        return None, {}, []
+    path = Path(given["settings"])
+    if path.suffix.lower() == ".set":
+        return None, *set_file_flags(path, command, given)
+    stored = read_run_file(path)
+    return stored, stored_flags(stored, command, given), []
+
+
 def _sources(
     command: str, given: dict[str, Any], stored: RunFile | None
 ) -> tuple[list[Source], list[str]]:
@@ -123,6 +136,8 @@ def _sources(
         for name in chosen
         if not any(name in OPTIONS[kind] for kind in kinds)
     ]
+    if command == "order" and "end" not in given:  # A cached download would give an old order.
+        chosen.setdefault("refresh", True)
     return [source._replace(options={**source.options, **chosen}) for source in sources], notes
 
 
@@ -198,19 +213,3 @@ def _conversion(named: Any, inputs: list[Path]) -> Any:
     if isinstance(named, dict):
         return {symbol: rates(origin) for symbol, origin in named.items()}
     return None if named is None else rates(named)
-
-
-def _differences(stored: RunFile, market: Mapping[str, Any]) -> list[str]:
-    prices = {plain_name(symbol): frame for symbol, frame in market["prices"].items()}
-    rates, changed = market["conversion"], {}
-    for symbol, data, conversion in zip(stored.symbol, stored.data, stored.conversion, strict=True):
-        frame = prices.get(plain_name(symbol))
-        own_rates = rates.get(symbol) if isinstance(rates, dict) else rates
-        if frame is None or data.differs_from(frame):
-            changed["data"] = True
-        if conversion and (own_rates is None or conversion.differs_from(own_rates)):
-            changed["conversion"] = True
-    return [
-        f"The {name} differs from what the stored run used, so the results may too."
-        for name in changed
-    ]

@@ -1,9 +1,11 @@
-"""A `run.json`, as the flags that would repeat its run."""
+"""A `run.json` or a `.set` file, as the flags that would repeat its run."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..metatrader.set_file import read_set_file
 from ..prices.span import bounds_of
 from ..report.saved.run_file import SOURCES, RunFile, StoredData
 from ..settings.account import AccountSettings, each_symbols, is_by_symbol
@@ -14,7 +16,7 @@ from ..symbols import plain_name
 from .sources import Source, listed_symbols, matched_sources
 
 SEARCHES = ("optimize", "walk-forward")
-_TRADE_THE_STORED_DATES = ("run", *SEARCHES)  # Any other command is about the latest bar.
+_TRADE_THE_STORED_DATES = ("run", "export", *SEARCHES)  # The others are about the latest bar.
 
 
 def stored_flags(stored: RunFile, command: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -33,6 +35,14 @@ def stored_flags(stored: RunFile, command: str, given: Mapping[str, Any]) -> dic
         pairs = zip(stored.symbol, stored.conversion, strict=True)
         flags["conversion"] = {s: _origin(data, "conversion") for s, data in pairs if data} or None
     return {name: value for name, value in flags.items() if value is not None}
+
+
+def set_file_flags(
+    path: Path, command: str, given: Mapping[str, Any]
+) -> tuple[dict[str, Any], list[str]]:
+    """With notes on the file. A search sweeps the optimised inputs; others take their values."""
+    settings, notes = read_set_file(path, command in SEARCHES, given.keys())
+    return {name: v for name, v in settings.items() if not _goes_unsaid(name, v)}, notes
 
 
 def stored_sources(stored: RunFile, command: str, given: Mapping[str, Any]) -> list[Source]:
@@ -63,6 +73,28 @@ def for_symbols(value: Any, symbols: Sequence[str]) -> Any:
     return {symbol: item for symbol, item in value.items() if plain_name(symbol) in names} or None
 
 
+def differences(stored: RunFile, market: Mapping[str, Any]) -> list[str]:
+    """A note for the prices, and one for the rates, if they are not those of the stored run."""
+    prices = {plain_name(symbol): frame for symbol, frame in market["prices"].items()}
+    rates, changed = market["conversion"], {}
+    for symbol, data, conversion in zip(stored.symbol, stored.data, stored.conversion, strict=True):
+        frame = prices.get(plain_name(symbol))
+        own_rates = rates.get(symbol) if isinstance(rates, dict) else rates
+        if frame is None or data.differs_from(frame):
+            changed["data"] = True
+        if conversion and (own_rates is None or conversion.differs_from(own_rates)):
+            changed["conversion"] = True
+    return [
+        f"The {name} differs from what the stored run used, so the results may too."
+        for name in changed
+    ]
+
+
+def _goes_unsaid(name: str, value: Any) -> bool:
+    """Whether it is a strategy's default. The kernel is always said, or `run` would try two."""
+    return name != "kernel" and (name, value) in StrategySettings.defaults().items()
+
+
 def _dates(stored: RunFile, given: Mapping[str, Any]) -> dict[str, str]:
     """A stored date is dropped if one that is given leaves it on the wrong side."""
     dates = {"start": stored.start, "end": stored.end} | {
@@ -90,16 +122,14 @@ def _without_defaults(stored: RunFile, settings: Mapping[str, Any], signal: Any)
     known = [*StrategySettings.model_fields, *AccountSettings.model_fields, *signals]
     for name in settings.keys() - set(known):
         raise unknown("setting", name, known)
-    accounts, defaults = AccountSettings.for_symbols(stored.symbol, {}), StrategySettings.defaults()
+    accounts = AccountSettings.for_symbols(stored.symbol, {})
     said = {}
     for name, value in settings.items():
         if name in AccountSettings.model_fields:
             usual = [getattr(account, name) for account in accounts]
             is_default = each_symbols(name, value, stored.symbol) == usual
         else:
-            is_default = (
-                name in defaults and value == defaults[name] and name not in ("kernel", *signals)
-            )
+            is_default = name not in signals and _goes_unsaid(name, value)
         if not is_default:
             said[name] = value
     return said

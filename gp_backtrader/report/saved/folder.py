@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...errors import InputError
-from .run_file import read_run_file
+from .run_file import RunFile, read_run_file
 
 RUN_FILE = "run.json"
 
@@ -35,6 +35,15 @@ def replaceable(folder: Path, names: Collection[str], inputs: Collection[Path]) 
             why = "this run reads it" if name in read else "no earlier run wrote it as it is"
             raise InputError(f"{folder / name} would be replaced, and {why}; choose another folder")
     return ours
+
+
+def save_run(
+    folder: Path, files: Mapping[str, bytes], stored: RunFile, inputs: Collection[Path]
+) -> None:
+    """Write `files` with a `run.json` that lists them, so that a later run knows them for ours."""
+    digests = {name: digest_of(content) for name, content in files.items()}
+    text = stored.model_copy(update={"files": digests}).text(folder)
+    replace_run(folder, {**files, RUN_FILE: text.encode()}, inputs)
 
 
 def replace_run(folder: Path, files: Mapping[str, bytes], inputs: Collection[Path]) -> None:
