@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..last_close import Ticket, next_orders
@@ -99,7 +100,7 @@ def _price(symbol: SymbolsOrder, price: float) -> str:
 
 
 def _lots(lots: float) -> str:
-    return f"{abs(lots):.8f}".rstrip("0").rstrip(".")
+    return np.format_float_positional(abs(lots), precision=8, min_digits=2)
 
 
 def _levels(symbol: SymbolsOrder, ticket: Ticket) -> str:
@@ -195,13 +196,13 @@ def _account_notes(today: TodaysOrder) -> Iterator[str]:
     equity = f"{today.equity:,.2f} {study.currency or ''}".strip()
     if today.balance is None:
         yield (
-            f"Lots are for a simulated account, which went from {study.cash:,.10g} on {since} to "
-            f"{equity}. Give --balance to size them for yours."
+            f"Lots are for a simulated account, which holds {equity} after trading since "
+            f"{since}. Give --balance to size them for yours."
         )
     else:
         yield f"Lots are for {equity}. Positions and losses are those of a replay from {since}."
     if today.balance is None and since != study.dates[0]:
-        yield f"It begins that late because one from {study.dates[0]} ran short of money."
+        yield f"It begins that late because an account from {study.dates[0]} ran short of money."
 
 
 def _age_warnings(symbols: Sequence[SymbolsOrder]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..prices.spacing import DAY, HOUR, trades_all_weekend, typical_step
+from ..prices.spacing import DAY, HOUR, INSTANT, trades_all_weekend, typical_step
 from ..study.market import Market
 
 _MOST_BEHIND_UTC = 8 * HOUR  # A file does not name its clock, which may be California's.
@@ -33,8 +33,8 @@ def bar_age(market: Market, time: np.datetime64, now: np.datetime64) -> BarAge:
 def _weekday_time(time: np.datetime64) -> np.timedelta64:
     """The time since 1970, less the weekends."""
     day = time.astype("M8[D]")
-    whole_days: np.timedelta64 = int(np.busday_count("1970-01-01", day)) * DAY
-    return whole_days + (time - day) * int(np.is_busday(day))
+    today = time - day if np.is_busday(day) else INSTANT
+    return np.timedelta64(int(np.busday_count("1970-01-01", day)), "D") + today
 
 
 def _file_written(market: Market) -> np.datetime64 | None:
