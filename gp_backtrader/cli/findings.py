@@ -19,12 +19,15 @@ _NOUNS = {"run": "run", "optimize": "search", "walk-forward": "walk"}
 
 def findings_on(request: Request, study: Study) -> list[str]:
     """The stored verdict or years, if they are of this very study; or else the years afresh."""
-    stored = request.stored
+    stored, hindsight = request.stored, [HINDSIGHT] * request.has_hindsight(study.widest)
     if stored and _is_of(stored, study) and not differences(stored, request.market):
         opening = f"The stored {_NOUNS[stored.command]}, {stored.start} to {stored.end}, found:"
-        return [opening, *stored.findings]
+        # The verdict of a search or a walk allows for its own picking; a later run's years do not.
+        return list(
+            dict.fromkeys([opening, *stored.findings, *hindsight * (stored.command == "run")])
+        )
     years = captions.years_sentence(f"On {' + '.join(study.symbols)}, it", by_year(study))
-    return [years, *[HINDSIGHT] * request.has_hindsight(study.widest), _NO_VERDICT]
+    return [years, *hindsight, _NO_VERDICT]
 
 
 def _is_of(stored: RunFile, study: Study) -> bool:

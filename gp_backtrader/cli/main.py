@@ -41,7 +41,7 @@ _PRICES = [
     Flag(
         "Files and Yahoo",
         "--refresh/--no-refresh",
-        help="download again, ignoring the cache [only for order]",
+        help="download again, ignoring the cache [no; yes for order]",
     ),
     Flag(
         "Files and Yahoo", "--repair/--no-repair", help="mend Yahoo's daily forex closes [repair]"
@@ -175,7 +175,7 @@ def order(**flags: Any) -> int:
 
 @command(cli, [*_TRADING, *_OUTPUT])
 def export(**flags: Any) -> int:
-    """Write a MetaTrader 5 expert, its .set file and the trades to expect.
+    """Write a MetaTrader 5 expert, its .set file and our trades.
 
     The expert has been tested as C++, but not compiled or run in MetaTrader.
     """

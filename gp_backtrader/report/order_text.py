@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -186,9 +187,10 @@ def _cut(losses: int, kept: float, settings: StrategySettings) -> str:
 
 
 def _notes(today: TodaysOrder) -> list[str]:
-    late_start = "Results begin"  # Which matters to a backtest's figures, but not to its last bar.
-    notes = [note for note in study_notes(today.study) if not note.startswith(late_start)]
-    return [*notes, *_account_notes(today)]
+    study = today.study
+    # A late start matters to a backtest's figures, but not to its last bar, so it goes untold.
+    as_begun = replace(study, asked=study.asked._replace(first=study.times[0]))
+    return [*study_notes(as_begun), *_account_notes(today)]
 
 
 def _account_notes(today: TodaysOrder) -> Iterator[str]:

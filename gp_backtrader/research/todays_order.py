@@ -82,7 +82,8 @@ def _is_fit(result: Result, balance: float | None) -> bool:
     """An account that has dwindled skips entries, and cuts losses, that a real one would not."""
     stats = result.stats
     growth = stats["final_equity"] / result.study.cash
-    if stats["ruined"] or (stats["skipped_entries"] and growth < 1):
+    skips = stats["skipped_entries"] or any(last.is_skipped for last in result.ledger.last_closes)
+    if stats["ruined"] or (skips and growth < 1):
         return False
     return balance is None or bool(1 / _MOST_DRIFT <= growth <= _MOST_DRIFT)
 

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ from gp_backtrader.research.bar_age import bar_age
 from gp_backtrader.research.resizing import resized
 from gp_backtrader.research.todays_order import todays_order
 from gp_backtrader.study.checks import checked_study
-from tests.markets import any_settings, markets, portfolios, random_walk
+from tests.markets import ROOT, any_settings, markets, portfolios, random_walk
 from tests.prices.yahoo_stand_in import yahoo  # noqa: F401
 
 NOW = np.datetime64("2030-01-01", "us")
@@ -33,9 +35,10 @@ def test_it_prints_the_backtests_next_trade(cli, reversal):
     assert (close["action"], entry["action"]) == ("close", "open")
     assert (entry["side"], entry["lots"], entry["price"]) == (reversal.side, reversal.lots, None)
     assert summary["symbols"][0]["vote"] == reversal.vote
-    assert f"This assumes a {close['side']} of {close['lots']} lots" in text
-    assert f"{'Buy' if reversal.side == 'long' else 'Sell'} {reversal.lots} lots at market." in text
-    assert f"The base lot is {reversal.base_lot}," in text
+    assert f"This assumes a {close['side']} of {close['lots']:.2f} lots" in text
+    deal = "Buy" if reversal.side == "long" else "Sell"
+    assert f"{deal} {reversal.lots:.2f} lots at market." in text
+    assert f"The base lot is {reversal.base_lot:.2f}," in text
     assert "cut by 33% for 1 loss, as ATR is forecast to rise" in text
     assert "simulated account" in text and "STALE" in text and "lost money in" in text
 
@@ -44,7 +47,7 @@ def test_a_balance_sizes_the_lot_as_on_paper(cli, reversal):
     # A tenth of 60,000 pounds margins 1.8 lots at 1:30, and one loss takes a third of that.
     command = f"order --end {reversal.entry_time:%Y-%m-%d} --balance"
     assert cli(f"{command} 60000 --json").json["orders"][-1]["lots"] == 1.2
-    assert "lot_max lowers it to 1." in cli(f"{command} 60000 --lot-max 1").out
+    assert "lot_max lowers it to 1.00." in cli(f"{command} 60000 --lot-max 1").out
     assert "lot_min raises it to 0.01" in cli(f"{command} 300").out
     poor = cli(f"{command} 20").out
     assert "Skip the entry" in poor and "Buy" not in poor and "Sell" not in poor
@@ -74,7 +77,9 @@ def test_a_spent_account_does_not_suppress_the_order(cli, gbpjpy):
     for balance in ("", "--balance 10000"):
         summary = cli(f"order --lots 1 --decrease-factor 0 --json {balance}").json
         [symbol] = summary["symbols"]
-        assert not symbol["is_skipped"] and symbol["position"]["lots"] == 1
+        assert (
+            not symbol["is_skipped"] and (symbol["position"] or summary["orders"][0])["lots"] == 1
+        )
         assert summary["replayed_from"] > "2000" and summary["replayed_from"] in str(
             summary["notes"]
         )
@@ -102,6 +107,13 @@ def test_stored_findings_are_told_only_of_the_same_settings_and_prices(cli):
     for change in changes:
         findings = cli(f"order --settings o/run.json --json {change}").json["findings"]
         assert "lost money in" in findings[0] and "No verdict" in findings[-1]
+
+
+def test_a_winner_that_was_run_again_is_still_marked(cli):
+    cli("optimize --past 5,30 --shuffles 0 --out o")
+    cli("run --settings o/run.json --out r")
+    opening, years, mark = cli("order --settings r/run.json --json").json["findings"]
+    assert "stored run" in opening and "lost money in" in years and "hindsight" in mark
 
 
 def test_a_walks_next_settings_are_traded_and_forecast(cli):
@@ -158,3 +170,13 @@ def test_yahoo_is_asked_again_unless_told_not_to(cli, yahoo):  # noqa: F811
         assert cli(f"order --data yahoo {flag}").status == 0
         counts.append(len(yahoo.requests))
     assert 0 < counts[0] < counts[1] == counts[2]
+
+
+@pytest.mark.parametrize("command", ["order", "export"])
+def test_help_is_grouped_and_loads_no_heavy_library(command):
+    code = (
+        f"import sys; from gp_backtrader.cli.main import main; main(['{command}', '--help']); "
+        "assert not {'numpy', 'pandas'} & set(sys.modules)"
+    )
+    text = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, encoding="utf-8")
+    assert "Settings file:" in text and "Sizing:" in text
