@@ -16,7 +16,10 @@ class SignalFile:
     """It holds the file's text, and so can be sent to workers that have no such file."""
 
     def __init__(self, path: Path, source: bytes, name: str) -> None:
+        from ..study.signal import checked_signal  # Too slow to load for `--help`.
+
         self.path, self._source, self.__name__ = path, source, name
+        self.parameters = checked_signal(self._function).defaults  # Its settings.
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:
         return self._function(*arguments, **settings)
@@ -24,13 +27,6 @@ class SignalFile:
     @property
     def __signature__(self) -> inspect.Signature:
         return inspect.signature(self._function)
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        """Its settings, with their defaults."""
-        from ..study.signal import checked_signal
-
-        return checked_signal(self).defaults
 
     @property
     def _function(self) -> Callable[..., Any]:
@@ -67,9 +63,10 @@ def load_signal(text: str) -> SignalFile:
         raise InputError("--signal takes a file and a function in it, like ideas.py:with_the_trend")
     path = Path(file).expanduser().absolute()
     try:
-        return SignalFile(path, path.read_bytes(), name)
+        source = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
+    return SignalFile(path, source, name)
 
 
 @cache

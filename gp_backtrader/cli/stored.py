@@ -21,8 +21,9 @@ _TRADE_THE_STORED_DATES = ("run", "export", *SEARCHES)  # The others are about t
 
 def stored_flags(stored: RunFile, command: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """A search takes the stored search. Other commands take its winner, or a walk's next pick."""
-    settings = stored.settings | (stored.grid if command in SEARCHES else {})
-    search = stored.search if command in SEARCHES else {}
+    grid, search = (stored.grid, stored.search) if command in SEARCHES else ({}, {})
+    # The grid keeps its order, on which a seeded draw depends.
+    settings = grid | stored.settings | grid
     _refuse_python(stored, settings | search, given)
     flags = _without_defaults(stored, settings, given.get("signal"))
     for group in (SearchSettings, VerdictSettings, WalkSettings):

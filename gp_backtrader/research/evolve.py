@@ -13,8 +13,8 @@ from ..study.grid import Grid
 Energies = Callable[[Ints], Floats]  # Runs some combinations. Less is better.
 
 _POPULATION = 60
-_PATIENCE = 8  # Generations with no better row, after which the search starts afresh.
-_SURVEY_SHARE = 0.1  # Of the budget, drawn at random first.
+_PATIENCE = 2  # Generations with no better row, after which the search starts afresh.
+_REACH = 10  # Of a climb, in steps along one setting.
 
 
 class _BudgetSpentError(Exception):
@@ -68,7 +68,7 @@ def _descend(explore: _Explorer, grid: Grid, random: np.random.Generator) -> Int
     found = differential_evolution(
         explore,
         [(0, length - 1) for length in grid.shape],
-        strategy="currenttobest1bin",
+        strategy="best1bin",
         init=random.integers(0, grid.shape, (_POPULATION, len(grid.shape))),
         integrality=[True] * len(grid.shape),
         vectorized=True,
@@ -86,7 +86,7 @@ def _climb(explore: _Explorer, grid: Grid, point: Ints) -> None:
     while True:
         rivals = [point]
         for axis, length in enumerate(grid.shape):
-            for place in range(max(point[axis] - 10, 0), min(point[axis] + 11, length)):
+            for place in range(max(point[axis] - _REACH, 0), min(point[axis] + _REACH + 1, length)):
                 rivals.append(np.where(np.arange(len(point)) == axis, place, point))
         if not (best := int(explore(np.transpose(rivals)).argmin())):
             return

@@ -17,6 +17,10 @@ class Answer(NamedTuple):
         return json.loads(self.out)
 
 
+def figures(summary):
+    return [run["stats"] for run in summary["runs"]]
+
+
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
     """Runs a command line in an empty folder."""

@@ -90,12 +90,24 @@ def test_values_as_typed(text, values):
         ("walk-forward --train 99999", "too few bars"),
         ("forecast --symbol GBPJPY,EURUSD", "one market"),
         ("optimize --past 10:20:60", "with the step last"),
+        ("run --symbol GBPJPY,gbp/jpy", "given twice"),
+        ("run --symbol GBPJPY,EURUSD --spread USDCHF=2", "not among"),
+        ("run --risk 1", "stop"),
+        ("run --signal ideas.py", "like ideas.py:with_the_trend"),
+        ("optimize --where __import__('os').getpid()>0", "where"),
+        ("optimize --forward 2030", "no bars on one side"),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(cli, words, message):
     status, out, err = cli(words)
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
     assert list(Path().iterdir()) == []
+
+
+def test_a_bug_is_not_passed_off_as_bad_input(cli, monkeypatch):
+    monkeypatch.setattr("gp_backtrader.cli.commands.run_backtest", lambda *_: int("a bug"))
+    with pytest.raises(ValueError, match="a bug"):
+        cli("run")
 
 
 def test_notes_and_the_verdict_are_printed(cli):

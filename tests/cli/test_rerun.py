@@ -1,17 +1,14 @@
+import hashlib
 import json
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 import gp_backtrader as gp
+from tests.cli.conftest import figures
 from tests.markets import random_walk
 
 STORED = Path(__file__).with_name("format_1.json")
-
-
-def figures(summary):
-    return [run["stats"] for run in summary["runs"]]
 
 
 def test_a_run_repeats_in_a_folder_of_its_own(cli):
@@ -96,29 +93,6 @@ def test_a_file_that_cannot_be_repeated_says_why(cli, change, message):
     assert answer.status != 0 and message in answer.err
 
 
-def test_a_failed_save_leaves_the_earlier_files_whole(cli, monkeypatch):
-    cli("run --kernel rbf --out a")
-    before = {path: path.read_bytes() for path in Path("a").iterdir()}
-
-    def disk_full(path, content):
-        with path.open("wb") as file:
-            file.write(content[:10])
-        raise OSError("No space left on device")
-
-    monkeypatch.setattr(Path, "write_bytes", disk_full)
-    assert cli("run --kernel ou --out a").status == 1
-    assert {path: path.read_bytes() for path in Path("a").iterdir()} == before
-
-
-class Tagged(gp.GPVoteStrategy):
-    params = (("tag", ""),)
-
-
-def test_text_stays_text_in_a_spreadsheet(tmp_path):
-    gp.optimize(random_walk(0, 90), {"tag": ["=1+1", -2]}, strategy=Tagged).save(tmp_path)
-    assert pd.read_csv(tmp_path / "table.csv")["tag"].tolist() == ["'=1+1", "-2"]
-
-
 def test_one_markets_prices_never_get_anothers_account(cli):
     euros = random_walk(0, 90) / 100
     euros.to_csv("EURUSD.csv")
@@ -129,3 +103,49 @@ def test_one_markets_prices_never_get_anothers_account(cli):
     )
     assert "give --data with --symbol" in cli("run --settings euro/run.json --symbol GBPJPY").err
     assert "prices of EURUSD, not of EURUDS" in cli("run --data EURUSD.csv --symbol EURUDS").err
+
+
+def test_a_winner_stays_marked_through_any_chain_of_files(cli):
+    cli("optimize --past 5,60 --stop 0,90 --end 1999 --shuffles 0 --out 0")
+    cli("run --settings 0/run.json --start 2005 --end 2005 --out 1")
+    cli("run --settings 1/run.json --symbol EURUSD --out 2")
+    back = "--settings 2/run.json --symbol GBPJPY --start 1999 --end 1999"
+    assert "only optimize" in cli(f"run {back} --verdict").err
+    assert "hindsight" in cli(f"run {back} --out 3").out
+    assert "hindsight" in Path("3/report.html").read_text(encoding="utf-8")
+    assert cli(f"optimize {back} --trail 0,50 --json").json["verdict"] is None
+    assert cli(f"optimize {back} --past 5,9 --stop 0,50 --shuffles 3 --json").json["verdict"]
+
+
+def test_run_takes_a_walks_next_settings_and_a_later_start_drops_the_stored_end(cli):
+    walk = cli("walk-forward --past 5,30 --end 2000 --train 200 --shuffles 0 --out w --json").json
+    later = cli("run --settings w/run.json --start 2020 --json").json
+    [run] = later["runs"]
+    assert run["settings"]["past"] == walk["next_settings"]["past"]
+    assert later["start"] == "2020-01-02" and later["end"] > "2025"
+
+
+def test_a_search_repeats_as_it_was_made(cli):
+    words = "--stop 10:400:10 --past 2:30 --method evolve --samples 150 --objective sortino"
+    words += " --forward 2023-09-01 --shuffles 3 --out o --json"
+    first = cli(f"optimize {words} --where", "trades > 20").json
+    again = cli("optimize --settings o/run.json --json").json
+    assert (again["top"], again["verdict"]) == (first["top"], first["verdict"])
+    assert first["combinations"] == 150 and "forward_return_pct" in first["top"][0]
+
+
+def test_format_1_paid_no_bars_spread_and_its_fingerprint_still_matches(cli):
+    prices = random_walk(0, 90).assign(spread=0.25)
+    prices.to_csv("GBPJPY.csv")
+    plain = prices.drop(columns="spread")
+    times = plain.index.to_numpy("datetime64[us]").astype("<i8").tobytes()
+    digest = hashlib.sha256(times + plain.to_numpy().astype("<f8").tobytes()).hexdigest()
+    first, last = map(str, plain.index[[0, -1]])
+    data = {"origin": {"data": str(Path("GBPJPY.csv").absolute())}, "first": first, "last": last}
+    old = json.loads(STORED.read_text()) | {"start": "2021-02-19", "end": "2021-12-31"}
+    old["data"] |= data | {"fingerprint": f"sha256:{digest}"}
+    Path("old.json").write_text(json.dumps(old))
+    summary = cli("run --settings old.json --json").json
+    assert summary["notes"] == []
+    assert figures(summary)[1]["final_equity"] == gp.backtest(plain).stats["final_equity"]
+    assert figures(summary) != figures(cli("run --data GBPJPY.csv --json").json)

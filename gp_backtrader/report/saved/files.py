@@ -10,7 +10,7 @@ from ...research.backtest import Result
 from ...research.luck.verdict import Verdict
 from ..contents import Report, RunsReport, SweepReport, WalkReport
 from .description import run_file_of
-from .folder import RUN_FILE, digest_of, replace_run, replaceable
+from .folder import RUN_FILE, replaceable, save_run
 from .spreadsheet import as_csv
 
 Files = dict[str, bytes]
@@ -35,9 +35,7 @@ def save(folder: Path, report: Report, judge: Callable[[], Verdict | None] | Non
     inputs = [*read, *report.background.inputs]
 
     def write(files: Files, report: Report) -> None:
-        digests = {name: digest_of(content) for name, content in files.items()}
-        text = run_file_of(report).model_copy(update={"files": digests}).text(folder)
-        replace_run(folder, files | {RUN_FILE: text.encode()}, inputs)
+        save_run(folder, files, run_file_of(report), inputs)
 
     holds_a_run = bool(replaceable(folder, FILE_NAMES[stored.command], inputs))
     table = _table(report)

@@ -15,7 +15,7 @@ from .run_file import RunFile, read_run_file
 RUN_FILE = "run.json"
 
 
-def digest_of(content: bytes) -> str:
+def _digest_of(content: bytes) -> str:
     return f"sha256:{hashlib.sha256(content).hexdigest()}"
 
 
@@ -41,12 +41,12 @@ def save_run(
     folder: Path, files: Mapping[str, bytes], stored: RunFile, inputs: Collection[Path]
 ) -> None:
     """Write `files` with a `run.json` that lists them, so that a later run knows them for ours."""
-    digests = {name: digest_of(content) for name, content in files.items()}
+    digests = {name: _digest_of(content) for name, content in files.items()}
     text = stored.model_copy(update={"files": digests}).text(folder)
-    replace_run(folder, {**files, RUN_FILE: text.encode()}, inputs)
+    _replace_run(folder, {**files, RUN_FILE: text.encode()}, inputs)
 
 
-def replace_run(folder: Path, files: Mapping[str, bytes], inputs: Collection[Path]) -> None:
+def _replace_run(folder: Path, files: Mapping[str, bytes], inputs: Collection[Path]) -> None:
     """All of `files` take the place of the earlier run's or, if anything fails, none does."""
     earlier = replaceable(folder, files, inputs)
     folder.mkdir(parents=True, exist_ok=True)
@@ -98,7 +98,7 @@ def _unchanged_files(folder: Path) -> list[str]:
         name
         for name, digest in _listed_files(folder).items()
         if (folder / name).is_file()
-        and (digest is None or digest == digest_of((folder / name).read_bytes()))
+        and (digest is None or digest == _digest_of((folder / name).read_bytes()))
     ]
 
 
