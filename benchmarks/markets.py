@@ -35,3 +35,14 @@ def market(
     )
     prices.attrs["symbol"] = "GBPJPY"
     return prices
+
+
+def correlated(kind: str, bars: int, seed: int, close_only: bool = False) -> dict:
+    """Three yen pairs, half of whose variance is common. The last has holidays of its own."""
+    common, *own = (market(kind, bars, 4 * seed + place, close_only) for place in range(4))
+    symbols = ("GBPJPY", "USDJPY", "EURJPY")
+    prices = {symbol: np.sqrt(common * each) for symbol, each in zip(symbols, own, strict=True)}
+    prices["EURJPY"] = prices["EURJPY"][np.random.default_rng(seed).random(bars) > 0.03]
+    for symbol, frame in prices.items():
+        frame.attrs = {"symbol": symbol}
+    return prices

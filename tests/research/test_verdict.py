@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import gp_backtrader as gp
-from benchmarks.calibration import false_alarm_limit, share_significant
+from benchmarks.calibration import a_sweep, false_alarm_limit
 from benchmarks.markets import NULL_KINDS, market
 from gp_backtrader.research.luck.deflated_sharpe import deflated_sharpe
 from gp_backtrader.research.luck.shuffles import shuffled_markets
@@ -125,14 +125,13 @@ def test_a_subclass_is_shuffled_only_when_asked():
 
 @pytest.mark.parametrize("kind", NULL_KINDS)
 def test_luck_seldom_passes_for_an_edge(kind):
-    shares = [
-        share_significant(kind, close_only, 120, 20, shuffles=19) for close_only in (True, False)
-    ]
-    assert np.mean(shares) <= false_alarm_limit(40)
+    passes = pd.DataFrame([a_sweep(kind, seed, bars=120, shuffles=19) for seed in range(40)])
+    assert 100 * passes["a sweep"].mean() <= false_alarm_limit(40)
 
 
 def test_an_edge_seldom_passes_for_luck():
-    assert share_significant("reverting", True, 1_000, 10, shuffles=19) >= 0.8
+    passes = pd.DataFrame([a_sweep("reverting", seed, 1_000, shuffles=19) for seed in range(10)])
+    assert passes["a sweep"].mean() >= 0.8
 
 
 def test_an_early_stop_is_luck_and_not_a_lack_of_shuffles(gbpjpy):
