@@ -4,7 +4,7 @@ import argparse
 import os
 from importlib import import_module
 
-PARTS = ("forecasts", "backtests", "sweeps", "reading", "commands", "calibration")
+PARTS = ("sweeps", "searches", "backtests", "forecasts", "reading", "commands", "calibration")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

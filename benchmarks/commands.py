@@ -1,82 +1,63 @@
 """The command line, from start to exit."""
 
 import tempfile
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from .markets import market
-from .timing import Row, best_times, duration, in_new_process, versus
+from .timing import Row, best_times, cost_row, duration, first_release, in_new_process, speed_row
 
 LIBRARIES = """import backtrader, click, jinja2, matplotlib.backends.backend_agg, matplotlib.figure
 import numpy, pandas, plotly, pydantic.main, rich.console, rich.table, scipy.linalg"""
 
-OUTPUT = """
-import time, gp_backtrader as gp
-prices = gp.bundled_prices()
-runs = [gp.backtest(prices, start="{start}", end="2023", kernel=k) for k in ("linear", "matern")]
-[(run.years, run.buy_and_hold, run.notes) for run in runs]
-began = time.perf_counter()
-{make}
-print(time.perf_counter() - began)
-"""
-PAGE = "from gp_backtrader.report.page import run_page; run_page(runs).encode()"
-IMAGE = "from gp_backtrader.report import images; images.png(images.equity_image(runs))"
+SMALL_LOTS = "--lots 0.01 --cash 1000000"
+GRID = f"--past 15:45:10 --trail 0:40:10 {SMALL_LOTS}"
+RUN = f"run --kernel linear+ou --stop 30 {SMALL_LOTS}"
+OPTIMIZE = f"optimize {GRID} --shuffles 0"
+WALK = f"walk-forward --train 40000 --test 20000 {GRID} --shuffles 0"
 
 
-def command(*words: object) -> None:
-    arguments = [str(word) for word in words]
-    in_new_process(f"from gp_backtrader.cli.main import main; sys.exit(main({arguments!r}))")
+def command(words: str, file: Path | None = None, release: Path | None = None) -> None:
+    arguments = words.split() + (["--data", str(file)] if file else [])
+    code = f"from gp_backtrader.cli.main import main; sys.exit(main({arguments!r}))"
+    in_new_process(code, release)
 
 
-def page_against_image(size: str, start: str) -> Row:
-    page, image = (
-        min(float(in_new_process(OUTPUT.format(start=start, make=make))) for _ in range(3))
-        for make in (PAGE, IMAGE)
+def the_default_jobs() -> Iterator[Row]:
+    names = ("run", "run --no-years", "run --help", "optimize", "order", "run --symbol all")
+    *seconds, imports, pandas = best_times(
+        *(partial(command, name) for name in names),
+        partial(in_new_process, LIBRARIES),
+        partial(in_new_process, "import pandas"),
     )
-    return Row(f"the page, {size}, time", "the image", page / image, 1, False, versus(page, image))
+    run, bare, help_, optimize, order, portfolio = seconds
+    yield cost_row("`run --no-years`", "importing its libraries", bare, imports, 2)
+    yield cost_row("`--help`", "`import pandas`", help_, pandas, 1)
+    yield cost_row("`optimize`, with its verdict", "`run`", optimize, run, 2)
+    yield cost_row("`order`", "`run`", order, run, None)
+    yield cost_row("`run --symbol all`", "`run`", portfolio, run, None)
 
 
-def growth(name: str, *flags: object) -> Row:
-    """Time a bar on a million minute bars, against 100,000, with settings we did not tune to."""
-    seconds = []
+def on_a_million_bars(folder: Path) -> Iterator[Row]:
+    small, large = folder / "GBPJPY_small.csv", folder / "GBPJPY_large.csv"
+    for file, bars in ((small, 10**5), (large, 10**6)):
+        market("independent", bars, seed=4, freq="min").to_csv(file)
+    for words in (RUN, OPTIMIZE, WALK, "forecast --past 64 --horizon 12"):
+        what = f"`{words.split()[0]}`, a million minute bars"
+        few, many = best_times(
+            *(partial(command, words, file) for file in (small, large)), repeats=2
+        )
+        detail = f"{duration(many)} in all"
+        yield Row(f"{what}, time a bar", "100,000 bars", many / few / 10, 1.5, False, detail)
+        if words in (RUN, OPTIMIZE):
+            with first_release() as release:
+                command(words, small, release)  # It compiles its loop, as ours has.
+                [theirs] = best_times(partial(command, words, large, release), repeats=1)
+            yield speed_row(what, "version 0.1.0", many, theirs, 10)
+
+
+def measure() -> Iterator[Row]:
+    yield from the_default_jobs()
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "GBPJPY_M1.csv")
-        for bars in (10**5, 10**6):
-            market("independent", bars, seed=4, freq="min").to_csv(file)
-            seconds += best_times(lambda: command(name, "--data", file, *flags), repeats=1)
-    what = f"`{name}`, a million minute bars, time a bar"
-    return Row(
-        what,
-        "100,000 bars",
-        seconds[1] / seconds[0] / 10,
-        1.5,
-        False,
-        f"{duration(seconds[1])} in all",
-    )
-
-
-def measure() -> list[Row]:
-    run, imports, help_, pandas = best_times(
-        lambda: command("run", "--no-years"),
-        lambda: in_new_process(LIBRARIES),
-        lambda: command("run", "--help"),
-        lambda: in_new_process("import pandas"),
-    )
-    small_lots = ("--lots", 0.01, "--cash", 10**6)
-    grid = ("--past", "15:45:10", "--trail", "0:40:10", *small_lots)
-    return [
-        Row(
-            "`run --no-years`, time",
-            "importing its libraries",
-            run / imports,
-            2,
-            False,
-            versus(run, imports),
-        ),
-        Row("`--help`, time", "`import pandas`", help_ / pandas, 1, False, versus(help_, pandas)),
-        page_against_image("1 year", "2023"),
-        page_against_image("20 years", "2004"),
-        growth("run", "--kernel", "linear+ou", "--stop", 30, *small_lots),
-        growth("optimize", *grid),
-        growth("walk-forward", "--train", 40_000, "--test", 20_000, *grid),
-        growth("forecast", "--past", 64, "--horizon", 12),
-    ]
+        yield from on_a_million_bars(Path(folder))

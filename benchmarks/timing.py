@@ -6,11 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent
+_FIRST_RELEASE = "969a8b0"
 
 
 class Row(NamedTuple):
@@ -59,11 +61,29 @@ def versus(ours: float, theirs: float, each: str = "") -> str:
     return f"{duration(ours)} against {duration(theirs)} {each}".strip()
 
 
-def in_new_process(code: str) -> str:
-    """What the code prints, run by a new Python in an empty folder."""
+def speed_row(what: str, peer: str, ours: float, theirs: float, goal: float | None) -> Row:
+    return Row(f"{what}, speed", peer, theirs / ours, goal, True, versus(ours, theirs))
+
+
+def cost_row(what: str, peer: str, ours: float, theirs: float, goal: float | None) -> Row:
+    return Row(f"{what}, time", peer, ours / theirs, goal, False, versus(ours, theirs))
+
+
+def in_new_process(code: str, release: Path | None = None) -> str:
+    """What the code prints, run by a new Python in an empty folder, perhaps on another release."""
+    paths = [str(path) for path in (release, ROOT) if path]
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-c", f"import sys; sys.path.append({str(ROOT)!r})\n{code}"]
+        command = [sys.executable, "-c", f"import sys; sys.path[:0] = {paths!r}\n{code}"]
         return subprocess.check_output(command, cwd=folder, text=True)
+
+
+@contextmanager
+def first_release() -> Iterator[Path]:
+    """A folder with the package of version 0.1.0, from git."""
+    archive = subprocess.check_output(["git", "archive", _FIRST_RELEASE, "gp_backtrader"], cwd=ROOT)
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        yield Path(folder)
 
 
 def peak_bytes() -> int:
