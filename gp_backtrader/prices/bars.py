@@ -8,17 +8,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, Times
 from .frame import COLUMNS
-
-Times = NDArray[np.datetime64]  # always in microseconds
 
 
 @dataclass(frozen=True)
 class Bars:
     """`columns` has the four prices, perhaps `volume` and `spread`, and a frame's further ones."""
 
-    times: Times
+    times: Times  # always in microseconds
     columns: dict[Hashable, Any]
 
     def __len__(self) -> int:

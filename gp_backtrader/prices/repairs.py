@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ..arrays import Bools
+from ..arrays import Bools, Times
 from ..wording import counted
-from .bars import Bars, Times
+from .bars import Bars
 from .frame import stamp
 
 

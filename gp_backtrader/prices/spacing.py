@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..arrays import Ints
-from .bars import Times
+from ..arrays import Ints, Times
 
 INSTANT = np.timedelta64(0, "us")
 MINUTE = np.timedelta64(60_000_000, "us")

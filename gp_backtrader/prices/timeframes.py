@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Times
 from ..errors import InputError
-from .bars import Bars, Times
+from .bars import Bars
 from .frame import stamp
 from .repairs import Repairs
 from .spacing import (

@@ -1,7 +1,7 @@
 """A column of written dates or of counts, as times.
 
-Cells that differ only in their digits have one shape, and so one format. Each is cut into its
-date and its time of day, and pandas reads the distinct ones: a million bars have a few thousand.
+Cells that differ only in their digits have one shape, so each part of the date stands in the same
+place in all of them, and is read for all at once. pandas checks the distinct days.
 """
 
 import re
@@ -13,18 +13,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ...arrays import Floats, Ints
-from ..bars import Times
-from ..spacing import HOUR
-from . import date_spelling
-from .date_spelling import SPREADSHEET_DAY, UNIX_UNITS, Order
-from .day_order import settled_times
+from ...arrays import Floats, Ints, Times
+from .date_spelling import DIGITS_AS_ZEROS, SPREADSHEET_DAY, UNIX_UNITS, month_named, spelling_of
+from .day_order import Order, settled_times
 
 _BATCH = 1 << 20  # rows at a time, which bounds the memory
-_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _SPREADSHEET_1970 = 25_569
 
 
@@ -35,36 +31,31 @@ class WrittenTimes(NamedTuple):
 
 
 class _Shape(NamedTuple):
-    rows: Ints | slice
-    cells: pa.Array
+    rows: Ints
+    digits: NDArray[np.uint8]  # (rows, bytes of a cell)
     spelling: re.Match[str]
 
-    def part(self, name: str) -> pa.Array:
-        """What each cell has in the place of one of the spelling's parts."""
-        start, end = (len(self.spelling.string[:at].encode()) for at in self.spelling.span(name))
-        return pc.binary_slice(self.cells.view("binary"), start, end).view("string")
-
-    def distinct(self, name: str) -> tuple[list[str], Ints]:
-        """The part's distinct texts, and which of them each cell has."""
-        coded = self.part(name).dictionary_encode()
-        return coded.dictionary.to_pylist(), coded.indices.to_numpy()
+    def number(self, part: str) -> Ints:
+        """What each cell has in the place of one of the spelling's parts; 0 if there is none."""
+        start, end = (len(self.spelling.string[:at].encode()) for at in self.spelling.span(part))
+        number = np.zeros(len(self.rows), np.int32)
+        for digit in self.digits.T[start:end]:
+            number = 10 * number + digit
+        return number
 
 
 def read_dates(cells: pa.ChunkedArray, dayfirst: bool | None) -> WrittenTimes:
-    readings: dict[Order | None, Times]
-    readings = defaultdict(lambda: np.full(len(cells), "NaT", "M8[us]"))
-    offsets = None
+    readings: dict[Order | None, Times] = defaultdict(lambda: np.full(len(cells), "NaT", "M8[us]"))
+    offsets = np.full(len(cells), np.nan, np.float32)
     for shape in _shapes(cells):
-        texts, codes = shape.distinct("date")
-        clocks = _times_of_day(shape) if shape.spelling["clock"] else 0
-        month = date_spelling.month_named(shape.spelling)
-        for order, form in date_spelling.date_formats(shape.spelling).items():
-            readings[order][shape.rows] = _days(texts, form, month)[codes] + clocks
-        if (shape.spelling["zone"] or "").strip():
-            offsets = np.full(len(cells), np.nan, np.float32) if offsets is None else offsets
-            zones, codes = shape.distinct("zone")
-            offsets[shape.rows] = np.array([_minutes_east(zone) for zone in zones])[codes]
-    return WrittenTimes(settled_times(readings, cells, dayfirst), offsets)
+        clocks = _times_of_day(shape)
+        for order, days in _days_by_order(shape).items():
+            readings[order][shape.rows] = days + clocks
+        if shape.spelling["utc"] or shape.spelling["sign"]:
+            minutes = 60 * shape.number("zone_hour") + shape.number("zone_minute")
+            offsets[shape.rows] = -minutes if shape.spelling["sign"] == "-" else minutes
+    times = settled_times(readings, cells, dayfirst)
+    return WrittenTimes(times, None if np.isnan(offsets).all() else offsets)
 
 
 def read_counts(counts: Floats, unit: float) -> WrittenTimes:
@@ -99,39 +90,49 @@ def _shapes(column: pa.ChunkedArray) -> Iterator[_Shape]:
     for first in range(0, len(column), _BATCH):
         cells = pa.concat_arrays(column.slice(first, _BATCH).chunks)
         _, bounds, text = cells.buffers()
-        zeroed = pa.py_buffer(text.to_pybytes().translate(_DIGITS_AS_ZEROS))
+        zeroed = pa.py_buffer(text.to_pybytes().translate(DIGITS_AS_ZEROS))
         shapes = pa.StringArray.from_buffers(len(cells), bounds, zeroed).dictionary_encode()
-        codes = shapes.indices.to_numpy()
-        by_shape, ends = np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))
-        for shape, start, end in zip(shapes.dictionary.to_pylist(), [0, *ends], ends, strict=False):
-            if len(shape) < 80 and (spelling := date_spelling.spelling_of(shape)):
-                rows = by_shape[start:end]
-                yield _Shape(first + rows, cells if len(ends) == 1 else cells.take(rows), spelling)
+        codes, starts = shapes.indices.to_numpy(), np.frombuffer(bounds, np.int32)
+        by_shape = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+        for shape, rows in zip(shapes.dictionary.to_pylist(), by_shape, strict=True):
+            if spelling := spelling_of(shape):
+                windows = sliding_window_view(np.frombuffer(text, np.uint8), len(shape.encode()))
+                yield _Shape(first + rows, windows[starts[rows]] - ord("0"), spelling)
 
 
-def _days(texts: list[str], form: str, month: int | None) -> Times:
-    if month:  # pandas knows only English names
-        texts, form = [f"{month}|{text}" for text in texts], f"%m|{form}"
-    days = pd.to_datetime(texts, format=form, errors="coerce")
-    if "%y" in form:
-        days = days.where(~(days.year > date.today().year + 1), days - pd.DateOffset(years=100))
-    return days.where((days.year >= 1700) & (days.year < 2200)).to_numpy("M8[us]")
+def _days_by_order(shape: _Shape) -> dict[Order | None, Times]:
+    """The days under None; or, if the spelling leaves the order open, with each part first."""
+    year, day = shape.number("year"), shape.number("day")
+    month = month_named(shape.spelling) or shape.number("month")
+    is_year_short = len(shape.spelling["year"]) == 2
+    whole_year = _in_full(year) if is_year_short else year
+    if "either" not in shape.spelling.groupdict():
+        return {None: _days(whole_year, month, day)}
+    days: dict[Order | None, Times]
+    days = {"day": _days(whole_year, month, day), "month": _days(whole_year, day, month)}
+    if is_year_short and len(shape.spelling["day"]) == 2:
+        days["year"] = _days(_in_full(day), month, year)
+    return days
+
+
+def _in_full(short_year: Ints) -> Ints:
+    next_year = date.today().year + 1
+    return next_year - (next_year - short_year) % 100
+
+
+def _days(year: Ints, month: Ints | int, day: Ints | int) -> Times:
+    codes, distinct = pd.factorize(year * 10_000 + month * 100 + day)
+    days = pd.to_datetime(distinct.astype(str), format="%Y%m%d", errors="coerce")
+    return days.where((distinct > 1700_00_00) & (distinct < 2200_00_00)).to_numpy("M8[us]")[codes]
 
 
 def _times_of_day(shape: _Shape) -> NDArray[np.timedelta64]:
-    texts, codes = shape.distinct("clock")
-    clocks = pd.to_datetime(
-        texts, format=date_spelling.clock_format(shape.spelling), errors="coerce"
-    )
-    since_midnight = (clocks - clocks.normalize()).to_numpy("m8[us]")[codes]
-    if shape.spelling["half"] in ("p", "P"):
-        since_midnight += 12 * HOUR
-    if digits := len(shape.spelling["fraction"] or ""):
-        since_midnight += shape.part("fraction").cast("int64").to_numpy() * 10 ** (6 - digits)
-    return since_midnight
-
-
-def _minutes_east(zone: str) -> int:
-    if not (match := re.search(r"([+-])(\d\d?):?(\d\d)?$", zone)):
-        return 0
-    return int(match[1] + "1") * (60 * int(match[2]) + int(match[3] or 0))
+    hour, minute, second, fraction = map(shape.number, ("hour", "minute", "second", "fraction"))
+    exists = (hour < 24) & (minute < 60) & (second <= 60)  # 60 is a leap second
+    if half := shape.spelling["half"]:
+        exists &= (hour >= 1) & (hour <= 12)
+        hour = hour % 12 + (12 if half in "pP" else 0)
+    clocks = (hour * 3600 + minute * 60 + second) * np.timedelta64(1_000_000, "us")
+    clocks += fraction * 10 ** (6 - len(shape.spelling["fraction"] or ""))
+    clocks[~exists] = "NaT"
+    return clocks

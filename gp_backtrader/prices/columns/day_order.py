@@ -1,15 +1,17 @@
 """Whether the day or the month comes first: settled once for a whole column."""
 
+from typing import Literal
+
 import numpy as np
 import pyarrow as pa
 
-from ...arrays import Floats
-from ..bars import Times
+from ...arrays import Floats, Times
 from ..row_error import RowError, quoted
-from .date_spelling import Order
+
+Order = Literal["day", "month", "year"]
 
 _CLEARLY_MORE_EVEN = 4
-_ASK = "pass dayfirst=True or False (--dayfirst or --monthfirst) to read_prices"
+ASK_ORDER = "write dates like 2024-01-31, or give dayfirst= (--dayfirst or --monthfirst)"
 _ONE_WAY = "write all dates one way"
 
 
@@ -64,7 +66,7 @@ def _best_reading(
         if differs.any() and _unevenness(other) <= _CLEARLY_MORE_EVEN * _unevenness(best):
             row = int(differs.argmax())
             one, another = (times[row].astype("M8[D]") for times in (best, other))
-            remedy = _ASK if dayfirst is None else "write the years in four digits"
+            remedy = ASK_ORDER if dayfirst is None else "write the years in four digits"
             raise RowError(f"{quoted(cells[row])} may be {one} or {another}; {remedy}", row)
     return best
 
