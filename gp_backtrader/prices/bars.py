@@ -36,6 +36,12 @@ class Bars:
         return type(self)(self.times, self.columns | dict(columns.items()))
 
     @cached_property
+    def span(self) -> tuple[int, int]:
+        """The earliest time and the latest, in microseconds."""
+        micros = self.times.view(np.int64)
+        return int(micros.min()), int(micros.max())
+
+    @cached_property
     def highest(self) -> Floats:
         """The highest of each bar's four prices, which in a faulty bar is not its high."""
         return reduce(np.maximum, (self[name] for name in COLUMNS))
@@ -68,3 +74,11 @@ class RawBars(NamedTuple):
     pair: str | None = None  # the currency pair that the source names
     notes: tuple[str, ...] = ()
     are_ticks: bool = False  # known from the layout; most ticks are told by their times
+
+    def with_times_only(self) -> "RawBars":
+        """Without the rows that have no time."""
+        has_time = ~np.isnat(self.bars.times)
+        if has_time.all():
+            return self
+        offsets = None if self.offsets is None else self.offsets[has_time]
+        return self._replace(bars=self.bars.take(has_time), offsets=offsets)

@@ -1,22 +1,24 @@
 """A DataFrame's rows as raw bars."""
 
+import re
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
+from pandas.api.types import is_integer_dtype, is_numeric_dtype
 
 from ..arrays import Floats
 from ..errors import InputError
 from ..settings.limits import MAX_BARS
 from .bars import Bars, RawBars
 from .columns.dates import WrittenTimes
-from .columns.extras import ValueColumns, bar_columns, of_same_market, pair_of_rows, with_extras
+from .columns.extras import ValueColumns, named_bars, of_same_market, pair_of_rows, with_extras
 from .columns.headings import Heading, read_header
-from .columns.numbers import decimal_mark, is_number, read_numbers, refuse_junk
+from .columns.numbers import decimal_mark, read_numbers, refuse_junk
 from .columns.price_columns import by_name
-from .columns.time_columns import find_time_columns, mostly, read_times, time_cells
+from .columns.time_columns import find_time_columns, read_times, time_cells
 from .frame import COLUMNS
 from .row_error import RowError, quoted
 from .spacing import MINUTE
@@ -24,6 +26,8 @@ from .spacing import MINUTE
 Columns = list["pd.Series[Any]"]
 
 _SAMPLE_ROWS = 300
+_VARIABLE = re.compile(r"\w+", re.A)
+_KNOWN_VARIABLE = re.compile(r"(tick_?|real_?)?volume|tickvol|spread|symbol|ticker|pair", re.I)
 
 
 def frame_bars(
@@ -45,18 +49,22 @@ def frame_bars(
     else:
         written, of_time = _times_in_columns(index, cells, headings, dayfirst)
     rest = {n: heading for n, heading in enumerate(headings) if n not in of_time}
-    values = _value_columns(rest, cells, column, symbol)
-    numbers = {n: _numbers(cells, n, values) for n in values.all}
+    prices = _plain_prices(rest) if column is None else None
+    known = {n: h for n, h in rest.items() if not (prices and _is_users_own(h))}
+    values = with_extras(prices or by_name(rest, list(map(_sample, cells)), column, symbol), known)
+    numbers = {
+        n: _numbers(cells, n, values) for n in values.prices + values.volumes + values.spread
+    }
+    pair = _pair_in_rows(known, cells) or rest[values.prices[3]].pair
+    raw = RawBars(Bars(written.times, dict(numbers.items())), written.offsets, pair, written.notes)
     is_whole = all(is_integer_dtype(cells[n]) for n in values.spread)
     in_points = is_whole or (False if "notes" in frame.attrs else None)  # not converted twice
-    columns, notes = bar_columns(values, numbers.__getitem__, in_points=in_points)
-    close, is_flat = rest[values.prices[3]], frame.columns.nlevels == 1
-    for n, heading in (rest if is_flat else of_same_market(rest, close)).items():
-        if _is_further(n, heading, values):
-            columns.setdefault(frame.columns[n] if is_flat else heading.names[0], cells[n].array)
-    pair = _pair_in_rows(rest, cells) or close.pair
-    bars = Bars(written.times, columns)
-    return _with_times(RawBars(bars, written.offsets, pair, written.notes + notes))
+    raw = named_bars(raw, values, in_points=in_points)
+    for n, name in _further_columns(frame, rest, values).items():
+        raw.bars.columns.setdefault(name, cells[n].array)
+    for row in np.flatnonzero(np.isnat(written.times) & ~np.isnan(raw.bars["close"])):
+        raise RowError("a price has no time; mend or drop the row", row)
+    return raw.with_times_only()
 
 
 def _headings(frame: pd.DataFrame) -> list[Heading]:
@@ -71,7 +79,7 @@ def _has_clock_apart(index: pd.DatetimeIndex, headings: list[Heading]) -> bool:
 
 def _own_times(index: pd.DatetimeIndex) -> WrittenTimes:
     if index.tz is None:
-        return WrittenTimes(index.to_numpy("M8[us]"))
+        return WrittenTimes(index.values.astype("M8[us]", copy=False))
     local, utc = (i.to_numpy("M8[us]") for i in (index.tz_localize(None), index.tz_convert(None)))
     return WrittenTimes(local, ((local - utc) / MINUTE).astype(np.float32))
 
@@ -97,38 +105,32 @@ def _times_in_columns(
     return written, of_time
 
 
-def _with_times(raw: RawBars) -> RawBars:
-    """Without blank rows. A price with no time is refused."""
-    has_time = ~np.isnat(raw.bars.times)
-    if has_time.all():
-        return raw
-    is_lost = ~has_time & ~np.isnan(raw.bars["close"])
-    if is_lost.any():
-        raise RowError("a price has no time; mend or drop the row", is_lost.argmax())
-    offsets = None if raw.offsets is None else raw.offsets[has_time]
-    return raw._replace(bars=raw.bars.take(has_time), offsets=offsets)
+def _plain_prices(headings: dict[int, Heading]) -> list[int] | None:
+    """The columns called just open, high, low and close: in lower case, or else in any."""
+    for spelled in (str, str.lower):
+        names = {n: spelled(" ".join(heading.names)) for n, heading in headings.items()}
+        found = [[n for n in names if names[n] == name] for name in COLUMNS]
+        if all(len(columns) == 1 for columns in found):
+            return [columns[0] for columns in found]
+    return None
 
 
-def _value_columns(
-    headings: dict[int, Heading], cells: Columns, column: str | None, symbol: str | None
-) -> ValueColumns:
-    plain = [[n for n, h in headings.items() if h.names == (name,)] for name in COLUMNS]
-    if column is None and all(len(found) == 1 for found in plain):
-        # Beside our own four names, the likes of `vol` are the user's figures, and no volume.
-        known = {n: h for n, h in headings.items() if h.role != "volume" or _is_plain_volume(h)}
-        return with_extras([found[0] for found in plain], known)
-    samples = [_sample(column) for column in cells]
-    numeric = {n: heading for n, heading in headings.items() if mostly(is_number, samples[n])}
-    return with_extras(by_name(numeric, samples, column, symbol), headings)
+def _is_users_own(heading: Heading) -> bool:
+    """Beside plain prices, `vol` or `pair_signal` is the user's figure; `Vol.` is a vendor's."""
+    name = heading.names[0]
+    is_extra = heading.role in ("volume", "spread", "symbol")
+    return is_extra and bool(_VARIABLE.fullmatch(name)) and not _KNOWN_VARIABLE.fullmatch(name)
 
 
-def _is_plain_volume(heading: Heading) -> bool:
-    return heading.qualifier in ("", "tick", "real") and heading.names[0] not in ("v", "vol")
-
-
-def _is_further(n: int, heading: Heading, values: ValueColumns) -> bool:
-    is_volume = n in values.volumes and _is_plain_volume(heading)
-    return not (n in values.prices or is_volume or [n] == values.spread)
+def _further_columns(
+    frame: pd.DataFrame, headings: dict[int, Heading], values: ValueColumns
+) -> dict[int, Hashable]:
+    """The name of each column of this market, except those that are now ours."""
+    is_flat = frame.columns.nlevels == 1
+    own = headings if is_flat else of_same_market(headings, headings[values.prices[3]])
+    ours = values.prices + [n for n in values.volumes if own[n].names[0].lower() == "volume"]
+    ours += values.spread if len(values.spread) == 1 else []
+    return {n: frame.columns[n] if is_flat else own[n].names[0] for n in own if n not in ours}
 
 
 def _pair_in_rows(headings: dict[int, Heading], cells: Columns) -> str | None:
@@ -139,13 +141,15 @@ def _pair_in_rows(headings: dict[int, Heading], cells: Columns) -> str | None:
 
 
 def _numbers(cells: Columns, n: int, values: ValueColumns) -> Floats:
-    if is_numeric_dtype(cells[n]) and not is_bool_dtype(cells[n]):
+    if cells[n].dtype == np.float64:
+        return np.asarray(cells[n].values)
+    if cells[n].dtype.kind in "fiu":
         return cells[n].to_numpy(float, na_value=np.nan)
     texts = _texts(cells[n])
     decimal = decimal_mark([cell for p in values.prices for cell in _sample(cells[p])], [], "")
-    numbers, is_junk = read_numbers(texts, decimal, rounded=n in values.volumes)
+    numbers = read_numbers(texts, decimal, rounded=n in values.volumes)
     if n in values.prices:
-        refuse_junk(texts, is_junk, decimal)
+        refuse_junk(texts, np.isnan(numbers), decimal)
     return numbers
 
 

@@ -45,7 +45,7 @@ def as_prices(frame: Any, symbol: str | None = None, timeframe: str | None = Non
     prices = prices_from(raw, attrs, longer)
     index = table.index
     is_naive = isinstance(index, pd.DatetimeIndex) and index.tz is None
-    if is_naive and np.array_equal(index.to_numpy(), prices.index.to_numpy()):
+    if is_naive and np.array_equal(index.values, prices.index.values):
         prices.index = index  # with its name, unit and frequency
     return prices
 

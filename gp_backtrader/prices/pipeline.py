@@ -1,6 +1,7 @@
 """The way from raw bars to prices, which is the same whatever their source."""
 
 from collections.abc import Hashable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def prices_from(
     refuse_past_limit(len(raw.bars))
     repairs = Repairs(kept=set(attrs.get("kept", ())))
     dated = "times" not in repairs.kept and are_dated(raw.bars.times)
-    bars = raw.bars if dated else _in_utc(raw)
+    bars = raw.bars if dated else in_utc(raw)
     may_be_ticks = not dated and (timeframe is not None or "times" not in repairs.kept)
     are_ticks = raw.are_ticks or (may_be_ticks and _look_like_ticks(bars, timeframe))
     if not are_ticks:
@@ -68,7 +69,7 @@ def prices_from(
 def as_frame(bars: Bars, attrs: Attrs, repairs: Repairs) -> pd.DataFrame:
     """Clean bars as prices, with notes on what is doubtful but was left as it is."""
     times = pd.DatetimeIndex(bars.times, name="time")
-    prices = pd.DataFrame(bars.columns, times)
+    prices = _frame_of(bars.columns, times)
     notes = list(attrs["notes"])
     for kind, note in ((_LEAP, _leap_note(bars)), (_HOLE, _hole_note(times))):
         if note and not any(kind in earlier for earlier in notes):
@@ -79,7 +80,21 @@ def as_frame(bars: Bars, attrs: Attrs, repairs: Repairs) -> pd.DataFrame:
     return prices
 
 
-def _in_utc(raw: RawBars) -> Bars:
+def _frame_of(columns: dict[Hashable, Any], times: pd.DatetimeIndex) -> pd.DataFrame:
+    """Floats alone make one block, which pandas builds several times as fast."""
+    if not all(isinstance(cells, np.ndarray) for cells in columns.values()):
+        return pd.DataFrame(columns, times)
+    block = np.array(list(columns.values()))
+    return pd.DataFrame(block.T, times, _column_names(*columns).copy(), copy=False)
+
+
+@cache
+def _column_names(*names: Hashable) -> pd.Index:
+    return pd.Index(names)
+
+
+def in_utc(raw: RawBars) -> Bars:
+    """The bars at their times in UTC, if the source gave offsets."""
     if raw.offsets is None:
         return raw.bars
     if (is_naive := np.isnan(raw.offsets)).any():
@@ -92,7 +107,7 @@ def _in_utc(raw: RawBars) -> Bars:
 
 def _look_like_ticks(bars: Bars, timeframe: Timeframe | None) -> bool:
     """Single prices at uneven times. If they are sparse, they can also pass for bars."""
-    if len(bars) <= 4 or (bars["high"] > bars["low"]).any():
+    if len(bars) <= 4 or ((bars["high"] > bars["low"]) | (bars["high"] < bars["low"])).any():
         return False
     step, first = typical_step(bars.times), bars.times[:300]
     if np.mean(first == floored(first, MINUTE)) > 0.5 and step > MINUTE / 2:

@@ -5,16 +5,14 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .bars import Bars, RawBars
-from .files.binary import hst_bars, parquet_frame, workbook_table
+from .bars import RawBars
+from .files.binary import hst_bars, parquet_frame, table_of
+from .files.joining import joined
 from .files.sources import Source, blaming, refuse_too_much, sources_in
-from .files.table import Table
-from .files.text import text_bars
-from .frame import COLUMNS
+from .files.table_bars import table_bars
 from .frame_bars import frame_bars
 from .frames import with_symbol
 from .pair_names import pair_in
@@ -62,11 +60,11 @@ def read_prices(
         with blaming(file):
             sources += sources_in(file)
     refuse_too_much(sources)
-    parts: list[RawBars] = []
+    parts: list[tuple[Source, RawBars]] = []
     for source in sources:
         with blaming(source):
-            parts.append(_read(source, symbol, column, dayfirst, encoding))
-            refuse_past_limit(sum(len(part.bars) for part in parts))
+            parts.append((source, _read(source, symbol, column, dayfirst, encoding)))
+            refuse_past_limit(sum(len(raw.bars) for _, raw in parts))
 
     paths = [str(file.resolve()) for file in files]
     others = f" and {len(files) - 1} more" if len(files) > 1 else ""
@@ -74,7 +72,7 @@ def read_prices(
     origin = {"data": paths if others else paths[0], **options, "timeframe": longer and longer.name}
     attrs: Attrs = {"source": files[0].name + others, "origin": origin}
     with blaming(f"{files[0]}{others}"):
-        raw = _joined(parts)
+        raw = joined(parts)
         parts.clear()  # or millions of ticks would be held twice
         return prices_from(raw, with_symbol(attrs, raw.pair, symbol), longer, repair=repair)
 
@@ -110,40 +108,9 @@ def _read(
         raw = frame_bars(frame, symbol=symbol, column=column, dayfirst=dayfirst)
         raw = raw._replace(pair=raw.pair or pair_in(str(frame.attrs.get("symbol"))))
     else:
-        table = workbook_table(source) if source.kind == "workbook" else Table(source, encoding)
-        raw = text_bars(table, symbol=symbol, column=column, dayfirst=dayfirst)
+        table = table_of(source, encoding)
+        raw = table_bars(table, symbol=symbol, column=column, dayfirst=dayfirst)
     if raw.pair and in_name not in (None, raw.pair):
         note = f"check the symbol: the file's name says {in_name}, but its contents say {raw.pair}"
         return raw._replace(notes=(*raw.notes, note))
     return raw._replace(pair=raw.pair or in_name)
-
-
-def _joined(parts: list[RawBars]) -> RawBars:
-    """The bars of several files as those of one. A column that only some have is 0 in the rest."""
-    pairs = sorted({part.pair for part in parts if part.pair})
-    if len(pairs) > 1:
-        raise InputError(f"the files are of {' and '.join(pairs)}; give those of one symbol")
-    parts = sorted((part for part in parts if len(part.bars)), key=lambda p: p.bars.times.min())
-    if not parts:
-        raise InputError("no row has a date and a price; export the bars again")
-    names = [n for n in (*COLUMNS, "volume", "spread") if any(n in p.bars.columns for p in parts)]
-
-    def end_to_end(pieces: list[np.ndarray | None], absent: float) -> np.ndarray:
-        filled = [
-            np.full(len(part.bars), absent) if piece is None else piece
-            for part, piece in zip(parts, pieces, strict=True)
-        ]
-        return filled[0] if len(filled) == 1 else np.concatenate(filled)
-
-    bars = Bars(
-        end_to_end([part.bars.times for part in parts], 0),
-        {name: end_to_end([part.bars.columns.get(name) for part in parts], 0.0) for name in names},
-    )
-    offsets = [part.offsets for part in parts]
-    return RawBars(
-        bars,
-        None if all(given is None for given in offsets) else end_to_end(offsets, np.nan),
-        next(iter(pairs), None),
-        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
-        any(part.are_ticks for part in parts),
-    )

@@ -35,7 +35,7 @@ def holes(times: pd.DatetimeIndex) -> list[Hole]:
     Returns:
         The holes, earliest first. Trading days are weekdays, or all days if weekends trade.
     """
-    stamps = times.to_numpy("M8[us]")
+    stamps = times.values.astype("M8[us]", copy=False)
     rows = np.flatnonzero(np.diff(stamps.view(np.int64)) > HOLE_DAYS * DAY.astype(np.int64))
     if not len(rows):
         return []

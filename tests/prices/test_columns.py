@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from gp_backtrader import InputError
-from tests.prices.made_up import as_text, assert_same_bars, random_bars, weekdays
+from tests.prices.made_up import as_text, assert_same_bars, random_bars, random_ticks, weekdays
 
 DAILY = random_bars(weekdays())
 HOURLY = random_bars(pd.date_range("2023-03-24", periods=120, freq="h"))
@@ -112,6 +112,29 @@ def test_two_columns_of_dates_must_agree(read, bars, good, bad):
     text = as_text(bars, "unix,date,open,high,low,close", "{unix},{t}," + BAR)
     with pytest.raises(InputError, match=f"line 4: the times .* and '{bad}.* disagree"):
         read(text.replace(good, bad))
+
+
+def test_a_third_column_of_dates_must_agree_too(read):
+    header = "Date,EURUSD,Date,USDJPY,Date,GBPJPY"
+    text = as_text(DAILY, header, "{t:%F},1.{n},{t:%F},{o},{t:%Y/%m/%d},{c}")
+    with pytest.raises(InputError, match=r"line 4: the times .* disagree"):
+        read(text.replace("2023/01/04", "2023/01/05"), column="GBPJPY")
+
+
+def test_bare_ticks_may_have_the_ask_first(read):
+    ticks = random_ticks().assign(ask_volume=750_000, bid_volume=1_500_000)
+    bid_first, ask_first = (
+        read(ticks[[*quotes, "ask_volume", "bid_volume"]].to_csv(header=False), timeframe="M5")
+        for quotes in (["bid", "ask"], ["ask", "bid"])
+    )
+    pd.testing.assert_frame_equal(ask_first, bid_first)
+    assert ask_first["open"].iloc[0] == ticks["bid"].iloc[0]
+
+
+def test_three_bare_prices_are_not_taken_for_quotes_and_a_volume(read):
+    ticks = random_ticks()[["bid", "bid", "ask"]].groupby("time").last().assign(volume=1)
+    with pytest.raises(InputError, match="head them"):
+        read(ticks.to_csv(header=False), timeframe="M5")
 
 
 def test_the_other_column_of_dates_needs_no_dayfirst(read):

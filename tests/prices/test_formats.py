@@ -93,8 +93,15 @@ def test_several_files_are_joined_in_order_of_time(tmp_path):
 def test_files_of_two_symbols_are_refused(read):
     with pytest.raises(InputError, match="the files are of EURUSD and GBPJPY"):
         read(zipped(**{"GBPJPY.csv": TEXT, "EURUSD.csv": TEXT}))
+    bars = random_bars(weekdays(42))
     with pytest.raises(InputError, match="40 rows repeat a time with other prices"):
-        read(zipped(**{"gold.csv": TEXT, "silver.csv": as_text(BARS / 1.5)}))
+        read(zipped(**{"gold.csv": as_text(bars[:-1]), "silver.csv": as_text(bars[1:] / 1.5)}))
+
+
+@pytest.mark.parametrize("inner", [BARS, BARS[:9], BARS[9:], BARS[9:20] * 1.001])
+def test_a_file_within_the_span_of_another_is_given_twice(read, inner):
+    with pytest.raises(InputError, match=r"given twice.* of part\.csv lies within .* whole\.csv"):
+        read(zipped(**{"whole.csv": TEXT, "part.csv": as_text(inner)}))
 
 
 def test_an_error_names_the_file_in_the_archive(read):

@@ -85,19 +85,50 @@ def test_a_users_own_figures_are_not_taken_for_known_columns():
     pd.testing.assert_frame_equal(as_prices(frame), frame)
 
 
+FEATURES = {
+    "sma": DAILY["close"].rolling(5).mean(),
+    "close_lag": DAILY["close"].shift(),
+    "c": 1.0,
+    "date": DAILY.index.date,
+    "signal": pd.Categorical(["buy", "sell"] * 30),
+    "pair_signal": ["long", "short"] * 30,
+    "volume_z": np.linspace(-1, 1, 60),
+    "volume_price": 3.0,
+    "spread_20": 0.5,
+    "spread 5": 0.5,
+    0: True,
+}
+
+
+@pytest.mark.parametrize("bars", [DAILY, TITLED, CLOSES])
+@pytest.mark.parametrize("name", FEATURES)
+def test_a_feature_of_any_name_changes_nothing(bars, name):
+    frame = bars.copy()
+    frame[name] = FEATURES[name]
+    prices = as_prices(frame)
+    assert list(prices) == [*COLUMNS, name]
+    pd.testing.assert_frame_equal(prices.set_axis(frame.columns, axis=1), frame)
+
+
+def test_every_column_of_volumes_is_kept():
+    prices = as_prices(DAILY.assign(tick_volume=5, real_volume=0))
+    assert prices.iloc[0, 4:].to_dict() == {"volume": 5, "tick_volume": 5, "real_volume": 0}
+
+
 def test_metatraders_own_rates_come_out_as_their_file_does(read):
     rates = HOURLY.reset_index().assign(tick_volume=9, spread=range(90), real_volume=0)
     rates["time"] = rates["time"].astype("int64") // 10**6
     saved = read(rates.to_csv())
     assert saved["spread"].tolist() == [points / 1000 for points in range(90)]
     for given_as in (rates, rates.to_records(index=False), rates.astype({"spread": float})):
-        pd.testing.assert_frame_equal(as_prices(given_as), saved)
+        prices = as_prices(given_as).drop(columns=["tick_volume", "real_volume"])
+        pd.testing.assert_frame_equal(prices, saved)
 
 
-def test_a_spread_of_whole_units_is_not_taken_for_points_again():
+def test_a_spread_of_whole_units_is_not_taken_for_points_again(read):
     index = random_bars(weekdays(), price=15_000, decimals=1).assign(tick_volume=3, spread=20)
     prices = as_prices(index)
-    assert set(prices["spread"]) == {2.0}
+    assert set(prices["spread"]) == set(read(prices.to_csv())["spread"]) == {2.0}
     pd.testing.assert_frame_equal(as_prices(prices), prices)
 
 

@@ -1,13 +1,14 @@
 """What stands beside the prices: volume, spread and the symbol."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
+from ..bars import Bars, RawBars
 from ..frame import COLUMNS
 from ..pair_names import pair_in
 from ..row_error import RowError, quoted
@@ -23,19 +24,17 @@ class ValueColumns(NamedTuple):
     prices: list[int]  # open, high, low and close: one column four times if close-only
     volumes: list[int]  # the first that is not all zeros is taken
     spread: list[int]  # none, the spread's own, or the bid's close and the ask's
-    has_tick_volume: bool = False  # the mark of MetaTrader, whose spread is in points
-
-    @property
-    def all(self) -> list[int]:
-        return list(dict.fromkeys(self.prices + self.volumes + self.spread))
+    is_metatraders: bool = False  # its spread follows a tick volume, and is in points
 
 
 def with_extras(prices: list[int], headings: dict[int, Heading]) -> ValueColumns:
     """The price columns, with those of the same market's volume and spread."""
     close = headings[prices[3]]
     own = of_same_market(headings, close)
+    # With a digit, as in spread_20, it is a figure that the user worked out.
     names = {n: own[n].names[0].lower() for n in own if n not in prices}
-    volumes = [n for n in names if own[n].role == "volume" and not re.search(r"\d", names[n])]
+    names = {n: name for n, name in names.items() if not re.search(r"\d", name)}
+    volumes = [n for n in names if own[n].role == "volume"]
     volumes.sort(key=lambda n: (names[n] != "volume", own[n].qualifier not in ("", "tick")))
     spread = [n for n in names if own[n].role == "spread" and not own[n].qualifier][:1]
     quotes = {
@@ -45,7 +44,8 @@ def with_extras(prices: list[int], headings: dict[int, Heading]) -> ValueColumns
     }
     if not spread and {"bid", "ask"} <= quotes.keys():
         spread = [quotes["bid"], quotes["ask"]]
-    return ValueColumns(prices, volumes, spread, any("tick" in names[n] for n in volumes))
+    is_metatraders = any("tick" in names[n] and [n] < spread for n in volumes)
+    return ValueColumns(prices, volumes, spread, is_metatraders)
 
 
 def of_same_market(headings: dict[int, Heading], close: Heading) -> dict[int, Heading]:
@@ -59,31 +59,30 @@ def of_same_market(headings: dict[int, Heading], close: Heading) -> dict[int, He
     }
 
 
-def bar_columns(
-    columns: ValueColumns, numbers: Callable[[int], Floats], *, in_points: bool | None
-) -> tuple[dict[Hashable, Any], tuple[str, ...]]:
-    """The columns of raw bars, and any note on them.
+def named_bars(raw: RawBars, columns: ValueColumns, *, in_points: bool | None) -> RawBars:
+    """The bars with the columns `open`, `high`, `low`, `close`, and any `volume` and `spread`.
 
     Args:
-        columns: Where the values are.
-        numbers: Gives a column's numbers.
+        raw: Bars whose columns are keyed by their numbers.
+        columns: What those hold.
         in_points: Whether a column of spreads is in MetaTrader's points; None if not known.
     """
-    found: dict[Hashable, Any] = dict(zip(COLUMNS, map(numbers, columns.prices), strict=True))
-    if volumes := [_known(numbers(n)) for n in columns.volumes]:
+    numbers, notes = raw.bars.columns, raw.notes
+    found: dict[Hashable, Any] = dict(zip(COLUMNS, map(numbers.get, columns.prices), strict=True))
+    if volumes := [_known(numbers[n]) for n in columns.volumes]:
         found["volume"] = next((volume for volume in volumes if volume.any()), volumes[0])
     if len(columns.spread) == 2:
-        bid, ask = map(numbers, columns.spread)
+        bid, ask = (numbers[n] for n in columns.spread)
         if np.array_equal(found["high"], found["low"], equal_nan=True):
             ask = np.asarray(pd.Series(ask).ffill(), float)  # ticks leave out an unchanged ask
         found["spread"] = _known(np.round(ask - bid, 12))
     elif columns.spread:
-        spread = found["spread"] = _known(numbers(columns.spread[0]))
+        spread = found["spread"] = _known(numbers[columns.spread[0]])
         if in_points is not False:
-            in_points = in_points or columns.has_tick_volume
-            found["spread"], notes = _in_price_units(spread, found["close"], in_points)
-            return found, notes
-    return found, ()
+            in_points = in_points or columns.is_metatraders
+            found["spread"], on_spread = _in_price_units(spread, found["close"], in_points)
+            notes += on_spread
+    return raw._replace(bars=Bars(raw.bars.times, found), notes=notes)
 
 
 def pair_of_rows(symbols: "pd.Series[Any]") -> str | None:
@@ -113,11 +112,8 @@ def _in_price_units(
     share = float(np.median(spreads) / np.median(prices)) if len(spreads) else 0
     if (in_points or share > _WIDEST_USUAL_SPREAD) and (spread == np.rint(spread)).all():
         return spread / 10 ** _digits(prices), ()
-    if share > _WIDEST_USUAL_SPREAD:
-        return spread, (
-            f"check the spread: taken in units of price, it is {share:.1%} of the price",
-        )
-    return spread, ()
+    doubt = f"check the spread: taken in units of price, it is {share:.1%} of the price"
+    return spread, (doubt,) if share > _WIDEST_USUAL_SPREAD else ()
 
 
 def _digits(prices: Floats) -> int:

@@ -89,12 +89,17 @@ def known_roles(row: Sequence[str]) -> int:
     return len({read_heading(name).role for name in row} - {""})
 
 
-@lru_cache(maxsize=1024)
-def read_heading(text: str) -> Heading:
+def words_of(text: str) -> list[str]:
+    """A heading's words in lower case, without any currency pair."""
     for spelling in pairs_in(text):
         text = re.sub(rf"{re.escape(spelling)}(=[Xx])?", " ", text)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).replace("%", " percent ")
-    words = re.findall(r"[^\W\d_]+", _GLUED.sub(r" \g<0> ", unaccented(spaced)))
+    return re.findall(r"[^\W\d_]+", _GLUED.sub(r" \g<0> ", unaccented(spaced)))
+
+
+@lru_cache(maxsize=1024)
+def read_heading(text: str) -> Heading:
+    words = words_of(text)
     side = next((_SIDES[word] for word in words if word in _SIDES), "")
     words = [word for word in words if word not in _SIDES]
     if len(words) == 1 and words[0] in _PARTS:

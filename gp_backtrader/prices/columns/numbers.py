@@ -1,7 +1,6 @@
 """Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, $1'234.50."""
 
 import re
-import statistics
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -29,53 +28,52 @@ _NUMBER = {
 _MULTIPLES = {"K": "e3", "M": "e6", "B": "e9"}
 
 
-def read_numbers(
-    cells: pa.ChunkedArray, decimal: str, *, rounded: bool = False
-) -> tuple[Floats, Bools]:
-    """The numbers, with NaN for none; and which cells are junk, rather than marked as missing.
-
-    `rounded` allows the likes of 12.5K, which is a volume but no price.
-    """
+def read_numbers(cells: pa.ChunkedArray, decimal: str, *, rounded: bool = False) -> Floats:
+    """NaN where a cell is no number. `rounded` allows 12.5K, which is a volume but no price."""
     if not pa.types.is_string(cells.type):
-        return cells.to_numpy(), np.zeros(len(cells), bool)
+        return np.asarray(cells)
     coded = cells.combine_chunks().dictionary_encode()  # prices recur, so each is read once
     texts = pc.utf8_trim(coded.dictionary, _CURRENCY)
     for letter, exponent in _MULTIPLES.items() if rounded else ():
         texts = pc.replace_substring(texts, letter, exponent)
     is_readable = pc.match_substring_regex(texts, f"^{_NUMBER[decimal]}$")
-    is_junk = pc.invert(pc.or_(is_readable, pc.is_in(texts, pa.array(MISSING))))
     bare = pc.replace_substring_regex(texts, f"[^0-9eE{decimal}+-]", "")
     numbers = pc.if_else(is_readable, pc.replace_substring(bare, ",", "."), "nan").cast("float64")
-    rows = coded.indices.to_numpy()
-    return numbers.to_numpy()[rows], is_junk.to_numpy(zero_copy_only=False)[rows]
+    return np.asarray(numbers.take(coded.indices))
 
 
-def refuse_junk(cells: pa.ChunkedArray, is_junk: Bools, decimal: str) -> None:
-    if is_junk.any():
-        row = int(is_junk.argmax())
-        raise RowError(f"{quoted(cells[row])} is not a price like 1234{decimal}5; mend it", row)
+def is_filled(cells: pa.ChunkedArray, blanks: Iterable[str] = ()) -> Bools:
+    """Whether each cell holds more than a mark for a missing value, or one of the `blanks`."""
+    texts = pc.utf8_trim(cells.cast("string").fill_null(""), _CURRENCY)
+    return ~np.asarray(pc.is_in(texts, pa.array([*MISSING, *blanks])), bool)
+
+
+def refuse_junk(cells: pa.ChunkedArray, is_unread: Bools, decimal: str) -> None:
+    """A cell that gave no number must be marked as missing."""
+    for row in np.flatnonzero(is_unread)[is_filled(cells.filter(is_unread))]:
+        message = f"{quoted(cells[row])} is not a price or rate like 1234{decimal}5; mend it"
+        raise RowError(message, row)
 
 
 def is_number(cell: str) -> bool:
     return bool(_marks(cell))
 
 
-def as_number(cell: str, decimal: str) -> float:
-    """The size of a cell that is a number with this decimal mark; otherwise 0."""
-    if decimal not in _marks(cell):
-        return 0
-    return float(re.sub(f"[^0-9eE{decimal}+-]", "", cell).replace(",", "."))
+def sizes(cells: list[str], decimal: str) -> Floats:
+    """Each cell's number without its sign; 0 where it is none with this decimal mark."""
+    return np.nan_to_num(np.abs(read_numbers(pa.chunked_array([cells], "string"), decimal)))
 
 
 def decimal_mark(prices: list[str], other_cells: Iterable[str], separator: str) -> str:
     """The mark that the prices show, or that the file bears out where they all look like 1,234."""
+    telling = [price for price in dict.fromkeys(prices) if re.search("[1-9]", price)]
     for mark in ".,":
-        if _is_shown_by(prices, mark):
+        if _is_shown_by(list(filter(is_number, telling)), mark):
             return mark
     written = max(".,", key=lambda mark: sum(mark in price for price in prices))
-    example = next((price for price in prices if written in price), None)
+    example = next((price for price in telling if written in price), None)
     if example is None:
-        return "."
+        return written
     elsewhere = {_marks(cell.rstrip("%KMB")) for cell in other_cells} & {".", ","}
     if elsewhere == {"."} and separator == ",":
         return "."
@@ -90,11 +88,11 @@ def decimal_mark(prices: list[str], other_cells: Iterable[str], separator: str) 
 
 def _is_shown_by(prices: list[str], mark: str) -> bool:
     """Whether most prices read with this mark, and one of typical size reads with no other."""
-    numbers = {price: number for price in prices if (number := as_number(price, mark)) > 0}
-    if 2 * len(numbers) <= len({price for price in prices if is_number(price)} - {"0"}):
+    numbers = sizes(prices, mark)
+    if 2 * np.count_nonzero(numbers) <= len(prices):
         return False
-    typical = statistics.median(numbers.values())
-    return any(_marks(price) == mark and 0.1 < n / typical < 10 for price, n in numbers.items())
+    ratios = numbers / np.median(numbers[numbers > 0])
+    return any(_marks(p) == mark and 0.1 < r < 10 for p, r in zip(prices, ratios, strict=True))
 
 
 @lru_cache(maxsize=4096)

@@ -5,16 +5,21 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from ...errors import InputError
 from ..frame import COLUMNS
 from ..pair_names import pair_in
+from .extras import ValueColumns
 from .headings import Heading, unaccented
+from .numbers import is_number, sizes
+from .time_columns import Samples, mostly
 
 Headings = dict[int, Heading]
 
 _SIDES = ("bid", "", "mid", "ask")  # in order of preference: MetaTrader's bars are of bids
 _NO_PRICE = ("change", "volume", "spread", "symbol", "year", "month", "day", "hour", "minute")
-NAME_THEM = "head the columns Date, Open, High, Low and Close, or keep a date and one price"
+_NAME_THEM = "head the columns Date, Open, High, Low and Close, or keep a date and one price"
 
 
 class _SetName(NamedTuple):
@@ -31,16 +36,17 @@ class _SetName(NamedTuple):
 
 
 def by_name(
-    numeric: Headings, samples: list[list[str]], column: str | None, symbol: str | None
+    headings: Headings, samples: Samples, column: str | None, symbol: str | None
 ) -> list[int]:
     """The four price columns, among those that hold numbers.
 
     Args:
-        numeric: The heading of each column of numbers.
+        headings: The columns to choose from.
         samples: Each column's first cells.
         column: The heading, or the part of several headings, that the user asked for.
         symbol: Picks its own columns, if the table has those of several markets.
     """
+    numeric = {n: heading for n, heading in headings.items() if mostly(is_number, samples[n])}
     if column is not None:
         offered = _called(column, numeric)
         if not offered:
@@ -56,7 +62,7 @@ def by_name(
     if not (sets := _whole_sets(offered)):
         roles = {"close" if h.role == "last" else h.role for h in offered.values()}
         missing = ", ".join(name for name in COLUMNS if name not in roles) or "a price"
-        raise InputError(f"no column for {missing} among {_listed(numeric)}; {NAME_THEM}")
+        raise InputError(f"no column for {missing} among {_listed(numeric)}; {_NAME_THEM}")
     best = min(sets, key=lambda key: (key.plainness, _SIDES.index(key.side)))
     rivals = {key[:2] for key in sets if key.plainness == best.plainness}
     if len(rivals) > 1 or any(len(claims) > 1 for claims in sets[best]):
@@ -65,6 +71,29 @@ def by_name(
             "name one with column= (--column), drop the rest, or head them Open, High, Low, Close"
         )
     return [claims[0] for claims in sets[best]]
+
+
+def by_order(columns: list[int], samples: Samples) -> ValueColumns:
+    """With no header: MetaTrader's order for bars, and a bid and an ask for ticks."""
+    numeric = [n for n in columns if mostly(is_number, samples[n])]
+    if len(numeric) > 1 and (quotes := _bid_and_ask(numeric, samples)):
+        return ValueColumns(quotes[:1] * 4, numeric[2:3], quotes)
+    if len(numeric) == 1 or (len(numeric) == 2 and set(samples[numeric[1]]) == {"0"}):
+        return ValueColumns(numeric[:1] * 4, numeric[1:], [])
+    if len(numeric) < 4 or numeric[3] != numeric[0] + 3:
+        raise InputError(f"no header, and no four prices side by side; {_NAME_THEM}")
+    return ValueColumns(numeric[:4], numeric[4:5], [])
+
+
+def _bid_and_ask(numeric: list[int], samples: Samples) -> list[int]:
+    """The first two columns, the lower first, if they are close and the next is no price too."""
+    mark = "," if "," in samples[numeric[0]][0].rpartition(".")[2] else "."
+    typical = {n: float(np.median(sizes(samples[n], mark))) for n in numeric[:4]}
+    quotes = sorted(numeric[:2], key=typical.__getitem__)
+    bid, ask = (typical[n] for n in quotes)
+    gaps = [abs(typical[n] - bid) for n in numeric[2:4]]
+    are_prices = bool(gaps) and (gaps[0] < bid / 1000 or max(gaps) < bid / 10)
+    return quotes if ask < 1.01 * bid and not are_prices else []
 
 
 def _called(name: str, headings: Headings) -> Headings:
@@ -97,10 +126,10 @@ def _has_ranges(headings: Headings) -> bool:
     return len({heading.role for heading in found}) > 1 or not all(h.qualifier for h in found)
 
 
-def _without_extras(headings: Headings, samples: list[list[str]]) -> Headings:
+def _without_extras(headings: Headings, samples: Samples) -> Headings:
     """Beside a lone price may stand row numbers, a constant, or a column with no heading."""
     if sum(not any(heading.names) for heading in headings.values()) > 2:
-        raise InputError(f"several columns of numbers have no heading; {NAME_THEM}")
+        raise InputError(f"several columns of numbers have no heading; {_NAME_THEM}")
     return {
         n: heading
         for n, heading in headings.items()

@@ -31,7 +31,7 @@ class TimeColumns(NamedTuple):
     date: list[int]  # one column, or the year, the month and the day
     clock: list[int]  # none, one, or the hour and the minute
     is_clock_hourly: bool  # 9 is nine o'clock, rather than 00:09 with its zeros lost
-    witness: list[int]  # another column of the same times, if there is one
+    witness: list[int]  # other columns of the same times
     units: dict[int, float]  # of the columns that are counts, in microseconds
 
     @property
@@ -61,7 +61,7 @@ def find_time_columns(headings: list[Heading], samples: Samples) -> TimeColumns:
         if headings[n].role == "time"
         and headings[n].qualifier in _OF_THE_BAR_ITSELF
         and len(set(samples[n])) > 1
-    ][:1]
+    ]
     usual_units = {n: statistics.mode(map(count_unit, samples[n])) for n in date[:1] + witness}
     units = {n: unit for n, unit in usual_units.items() if unit}
     clock = []
@@ -117,7 +117,7 @@ def _read(cells: pa.ChunkedArray, unit: float | None, dayfirst: bool | None) -> 
         return read_dates(cells, dayfirst)
     if pa.types.is_string(cells.type):
         cells = pc.replace_substring(cells, ",", ".")
-    return read_counts(read_numbers(cells, ".")[0], unit)
+    return read_counts(read_numbers(cells, "."), unit)
 
 
 def _first_disagreement(one: WrittenTimes, other: WrittenTimes) -> int | None:

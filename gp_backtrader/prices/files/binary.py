@@ -3,6 +3,7 @@
 import io
 import struct
 import warnings
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..pair_names import pair_in
 from ..refusals import refuse_past_limit
 from .layout import holds_bars
 from .sources import Source
-from .table import Table
+from .table import Table, open_table
 
 # Version, copyright, symbol, period and digits, in 148 bytes.
 _HST_HEADER = struct.Struct("<i64x12s4xi60x")
@@ -65,8 +66,10 @@ def parquet_frame(source: Source) -> pd.DataFrame:
     return frame
 
 
-def workbook_table(source: Source) -> Table:
-    """The sheet with the prices, written out as text so that it is read by the same rules."""
+def table_of(source: Source, encoding: str | None) -> Table:
+    """A text as it is; or a workbook's sheet of prices as text, to be read by the same rules."""
+    if source.kind != "workbook":
+        return open_table(source, encoding)
     book = io.BytesIO(source.read())
     try:
         # calamine warns of a default that pandas relies on, which a user can do nothing about.
@@ -74,7 +77,12 @@ def workbook_table(source: Source) -> Table:
             sheets = pd.read_excel(book, None, header=None, dtype=object, engine="calamine")
     except CalamineError:
         raise InputError("not a workbook that can be opened; save the prices as CSV") from None
-    tables = {str(name): _as_table(source, sheet) for name, sheet in sheets.items()}
+    tables = {}
+    for name, sheet in sheets.items():
+        with suppress(InputError):  # a cover, or an empty sheet
+            tables[str(name)] = _as_table(source, sheet)
+    if not tables:
+        raise InputError("no sheet has rows of prices or rates; export them again")
     with_bars = [name for name, table in tables.items() if holds_bars(table)]
     if len(with_bars) > 1:
         raise InputError(f"several sheets hold prices ({', '.join(with_bars)}); keep one in a file")
@@ -84,7 +92,7 @@ def workbook_table(source: Source) -> Table:
 def _as_table(source: Source, sheet: pd.DataFrame) -> Table:
     cells = sheet.map(_cell_text, na_action="ignore")
     text = cells.to_csv(sep="\t", header=False, index=False).encode()
-    return Table(Source(source.path, None, partial(io.BytesIO, text), len(text)), "utf-8")
+    return open_table(Source(source.path, None, partial(io.BytesIO, text), len(text)), "utf-8")
 
 
 def _cell_text(cell: object) -> str:

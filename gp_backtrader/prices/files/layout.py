@@ -1,4 +1,4 @@
-"""Where a table's header, dates and prices are, judged from its first rows."""
+"""Where a table's header and times are, judged from its first rows."""
 
 import re
 import statistics
@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ..columns.date_spelling import is_date
-from ..columns.extras import ValueColumns, with_extras
 from ..columns.headings import Heading, known_roles, read_header
-from ..columns.numbers import as_number, decimal_mark, is_number
-from ..columns.price_columns import NAME_THEM, by_name
+from ..columns.numbers import is_number
 from ..columns.time_columns import Samples, TimeColumns, find_time_columns, mostly
 from ..pair_names import pair_in
 from ..row_error import RowError
-from .table import Row, Table
+from .table import Row, Table, split
 
 _DATE_LIKE = re.compile(r"\d+\W\w+\W\d|\d{8}")
 _YEAR_MONTH_DAY = re.compile(r"(^|,)(\d{4},\d\d?,\d\d?|\d\d?,\d\d?,\d{4}),")
@@ -23,28 +21,30 @@ class Layout(NamedTuple):
     """Rows and columns count from 0."""
 
     start: int  # the first row after the titles and the header
-    header: Row  # empty if the table has none
-    headings: list[Heading]  # one for each cell of a typical bar's row
+    has_header: bool
+    width: int  # of the header, or else of a typical row
+    headings: list[Heading]  # one for each cell of a typical row
     samples: Samples
     times: TimeColumns
-    values: ValueColumns
-    symbol: list[int]  # none or one
-    decimal: str
+    rest: dict[int, Heading]  # the columns that hold no time
+    symbols: list[int]
+
+    @property
+    def unheaded(self) -> range:
+        """The columns past the header's end, which must prove to be blank."""
+        return range(self.width, len(self.headings))
 
 
 def holds_bars(table: Table) -> bool:
-    try:
-        return sum(map(_is_bar, table.head)) > 1
-    except InputError:
-        return False
+    return sum(map(_is_bar, _first_rows(table))) > 1
 
 
-def find_layout(table: Table, column: str | None, symbol: str | None) -> Layout:
-    head = table.head
+def find_layout(table: Table) -> Layout:
+    head = _first_rows(table)
     bar_rows = [number for number, row in enumerate(head) if _is_bar(row)]
     if not bar_rows:
         raise InputError(
-            "no row has a date and a price; write dates like 2024-01-31 13:00, "
+            "no row has a date and a number; write dates like 2024-01-31 13:00, "
             "or give the file's encoding= (--encoding)"
         )
     header_rows, start = _header_and_start(head, bar_rows)
@@ -55,39 +55,16 @@ def find_layout(table: Table, column: str | None, symbol: str | None) -> Layout:
     headings = [*header, *[Heading(names=("",))] * width][:width]
     times = find_time_columns(headings, samples)
     rest = {n: heading for n, heading in enumerate(headings) if n not in times.all}
-    numeric = {n: heading for n, heading in rest.items() if mostly(is_number, samples[n])}
-    if header or column is not None:
-        values = with_extras(by_name(numeric, samples, column, symbol), rest)
-        symbols = [n for n in rest if rest[n].role == "symbol" and n not in values.prices]
-    else:
-        values = _by_order([n for n in numeric if n > times.date[0]], samples)
-        symbols = [n for n in rest if mostly(pair_in, samples[n])]
-    decimal = decimal_mark(
-        [cell for n in set(values.prices) for cell in samples[n]],
-        (cell for n in rest if n not in values.prices for cell in samples[n]),
-        table.separator,
+    symbols = [
+        n for n in rest if (rest[n].role == "symbol" if header else mostly(pair_in, samples[n]))
+    ]
+    return Layout(
+        start, bool(header), len(header) or width, headings, samples, times, rest, symbols
     )
-    names = [heading.names[0] for heading in header]
-    return Layout(start, names, headings, samples, times, values, symbols[:1], decimal)
 
 
-def _by_order(numeric: list[int], samples: Samples) -> ValueColumns:
-    """With no header: MetaTrader's order for bars, and the bid before the ask for ticks."""
-    if len(numeric) > 1 and _are_quotes(numeric, samples):
-        return ValueColumns(numeric[:1] * 4, numeric[2:3], numeric[:2])
-    if len(numeric) == 1 or (len(numeric) == 2 and set(samples[numeric[1]]) == {"0"}):
-        return ValueColumns(numeric[:1] * 4, numeric[1:], [])
-    if len(numeric) < 4 or numeric[3] != numeric[0] + 3:
-        raise InputError(f"no header, and no four prices side by side; {NAME_THEM}")
-    return ValueColumns(numeric[:4], numeric[4:5], [])
-
-
-def _are_quotes(numeric: list[int], samples: Samples) -> bool:
-    """Whether the first number is a little under the second, and the next are not prices too."""
-    mark = "," if "," in samples[numeric[0]][0].rpartition(".")[2] else "."
-    bid, ask, *rest = (statistics.median(as_number(c, mark) for c in samples[n]) for n in numeric)
-    are_prices = bool(rest) and all(abs(number - bid) < bid / 10 for number in rest[:2])
-    return bid <= ask < 1.01 * bid and not are_prices
+def _first_rows(table: Table) -> list[Row]:
+    return [split(line, table.separator, row) for row, line in enumerate(table.head)]
 
 
 def _is_bar(row: Row) -> bool:
@@ -112,9 +89,8 @@ def _header_and_start(head: list[Row], bar_rows: list[int]) -> tuple[list[Row], 
     start = next(n for n in range(main + 1, len(head)) if _begins_bars(head[n], 0))
     # Tickers, units or names in another language may have rows of their own beside the header.
     beside = [row for row in head[max(0, main - 1) : start] if row is not head[main]]
-    return [row for row in beside if _filled(row) >= _filled(head[main]) - 1 > 0] + [
-        head[main]
-    ], start
+    full = [row for row in beside if _filled(row) >= _filled(head[main]) - 1 > 0]
+    return [*full, head[main]], start
 
 
 def _begins_bars(row: Row, typical_cells: int) -> bool:

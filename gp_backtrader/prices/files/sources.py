@@ -51,6 +51,10 @@ class Source:
     def __str__(self) -> str:
         return f"{self.path}, {self.member}" if self.member else str(self.path)
 
+    @property
+    def name(self) -> str:
+        return self.member or self.path.name
+
     def read(self, size: int = -1) -> bytes:
         with self.open() as content:
             return content.read(size)
