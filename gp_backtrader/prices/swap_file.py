@@ -1,10 +1,98 @@
-"""A file of dated swaps."""
+"""A file of dated swaps, read by the same rules as a file of prices."""
 
-from os import PathLike
+import re
+from contextlib import suppress
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from ..errors import InputError
+from .columns.day_order import ASK_ORDER
+from .columns.headings import words_of
+from .columns.numbers import is_number
+from .columns.time_columns import mostly
+from .files.binary import table_of
+from .files.layout import Layout, find_layout
+from .files.rows import read_rows
+from .files.sources import blaming, refuse_too_much, sources_in
+from .files.table import Table
+from .frame import stamp
+from .pipeline import in_utc
+from .reader import FilePath
+from .row_error import RowError
+from .spacing import DAY, floored
 
-def read_swaps(path: str | PathLike[str], dayfirst: bool | None = None) -> pd.DataFrame:
-    table = pd.read_csv(path, index_col=0, parse_dates=True)
-    return table.set_axis(["swap_long", "swap_short"], axis=1)
+_SIDES = {"swap_long": "long|buy|kauf|買", "swap_short": "short|sell|verkauf|売"}
+_TELLING_ROWS = 12  # swaps change at uneven dates, so the spacing of fewer may mislead
+
+
+def read_swaps(path: FilePath, dayfirst: bool | None = None) -> pd.DataFrame:
+    """Dated swaps from a file.
+
+    Args:
+        path: Text or a workbook with a date, a long and a short column: headed in any order, or
+            with no header in that order.
+        dayfirst: How to read 01/02/2024 where the file itself does not tell.
+
+    Returns:
+        A frame with ascending naive times and the columns `swap_long` and `swap_short`, in pips
+        a night.
+
+    Raises:
+        InputError: Naming the file, the line and the remedy, if anything is ambiguous or broken.
+    """
+    file = Path(path).expanduser()
+    with blaming(file):
+        sources = sources_in(file)
+        if len(sources) > 1:
+            raise InputError("the archive holds several files; give the one with the swaps")
+    refuse_too_much(sources)
+    with blaming(sources[0]):
+        table = table_of(sources[0], None)
+        swaps = _swaps_by_line(table, dayfirst)
+        if dayfirst is None and len(swaps) < _TELLING_ROWS:
+            _refuse_open_order(table, swaps)
+        for row in swaps.index[swaps.isna().any(axis=1)]:
+            raise RowError("a swap is missing; write it, or 0 for none", row)
+        swaps = swaps.drop_duplicates()
+        for row in swaps.index[swaps["time"].duplicated()]:
+            raise RowError("an earlier line has other swaps for this date; keep one", row)
+    return swaps.set_index("time").sort_index()
+
+
+def _swaps_by_line(table: Table, dayfirst: bool | None) -> pd.DataFrame:
+    """The columns `time`, `swap_long` and `swap_short`, with the rows' numbers for an index."""
+    layout = find_layout(table)
+    columns = _long_and_short(layout)
+    raw = read_rows(table, layout, columns, [], dayfirst)
+    rows = layout.start + np.flatnonzero(~np.isnat(raw.bars.times))
+    raw = raw.with_times_only()
+    bars = raw.bars if (raw.bars.times == floored(raw.bars.times, DAY)).all() else in_utc(raw)
+    pips = {side: bars.columns[n] for side, n in zip(_SIDES, columns, strict=True)}
+    return pd.DataFrame({"time": bars.times, **pips}, rows).replace([np.inf, -np.inf], np.nan)
+
+
+def _long_and_short(layout: Layout) -> list[int]:
+    if not layout.has_header:
+        columns = [n for n in layout.rest if mostly(is_number, layout.samples[n])]
+        if len(columns) == 2:
+            return columns
+    words = {n: " ".join(words_of(" ".join(h.names))) for n, h in layout.rest.items()}
+    long, short = (
+        [n for n in words if re.search(rf"(\b|swap)({names})", words[n])]
+        for names in _SIDES.values()
+    )
+    if len(long) == len(short) == 1 and long != short:
+        return long + short
+    raise InputError("not one long and one short column; head the columns Date, Long and Short")
+
+
+def _refuse_open_order(table: Table, swaps: pd.DataFrame) -> None:
+    for dayfirst in (True, False):
+        times = swaps["time"]
+        with suppress(RowError):  # the dates cannot be read that way
+            times = _swaps_by_line(table, dayfirst)["time"]
+        for row in swaps.index[times != swaps["time"]]:
+            one, another = stamp(swaps["time"][row]), stamp(times[row])
+            raise RowError(f"the date may be {one} or {another}; {ASK_ORDER}", row)
