@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .columns.day_order import ASK_ORDER
-from .columns.headings import words_of
+from .columns.headings import unaccented, words_of
 from .columns.numbers import is_number
 from .columns.time_columns import mostly
 from .files.binary import table_of
@@ -24,6 +24,7 @@ from .row_error import RowError
 from .spacing import DAY, floored
 
 _SIDES = {"swap_long": "long|buy|kauf|買", "swap_short": "short|sell|verkauf|売"}
+_OTHER_UNIT = re.compile(unaccented("point|pts|percent|pct|ポイント|円"))
 _TELLING_ROWS = 12  # swaps change at uneven dates, so the spacing of fewer may mislead
 
 
@@ -83,9 +84,11 @@ def _long_and_short(layout: Layout) -> list[int]:
         [n for n in words if re.search(rf"(\b|swap)({names})", words[n])]
         for names in _SIDES.values()
     )
-    if len(long) == len(short) == 1 and long != short:
-        return long + short
-    raise InputError("not one long and one short column; head the columns Date, Long and Short")
+    if len(long) != 1 or len(short) != 1 or long == short:
+        raise InputError("not one long and one short column; head the columns Date, Long and Short")
+    if any(_OTHER_UNIT.search(words[n]) for n in long + short):
+        raise InputError("the swaps are not in pips; convert them, and head them Long and Short")
+    return long + short
 
 
 def _refuse_open_order(table: Table, swaps: pd.DataFrame) -> None:

@@ -44,6 +44,7 @@ REFUSED = {
         as_text(DAILY, "Date,Close,Vol,,,", "{t:%F},{c},9," + BAR[:-4]),
         "have no heading",
     ),
+    "short header": (as_text(DAILY, "Date,Note", "{t:%F},x,{c}"), "line 2: more cells"),
     "other order": (as_text(DAILY, "", "{t:%F},{c},{o},{h},{l}"), "outside the high and low"),
     "close first": (as_text(DAILY, "", "{t:%F},{c},{h},{l},{o}"), "close seems to come before"),
     "two tickers": (as_text(DAILY, "Date,Close,Close", "{t:%F},{o},{c}"), "several columns"),

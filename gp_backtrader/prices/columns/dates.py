@@ -62,7 +62,7 @@ def read_counts(counts: Floats, unit: float) -> WrittenTimes:
     """Unix times or a spreadsheet's serial dates, of which the first few count in `unit`."""
     if unit == SPREADSHEET_DAY:
         # A fraction of a day is rounded when it is saved, so 04:00 comes back as 03:59:59.7.
-        minutes = (counts - _SPREADSHEET_1970) * 1440
+        minutes = (counts.clip(-1e6, 1e6) - _SPREADSHEET_1970) * 1440
         has_seconds = (np.abs(minutes - np.rint(minutes)) > 0.9 / 60).any()
         return WrittenTimes(
             _at(np.rint(minutes * 60) * 1e6 if has_seconds else minutes.round() * 6e7)

@@ -35,8 +35,9 @@ def read_rows(
     others = (cell for n in layout.rest if n not in needed for cell in layout.samples[n])
     decimal = decimal_mark([c for n in needed for c in layout.samples[n]], others, table.separator)
     symbols = [n for n in layout.symbols if n not in needed][:1]
-    types = dict.fromkeys([*layout.times.all, *symbols, *layout.unheaded], "string")
+    types = dict.fromkeys([*layout.times.all, *symbols], "string")
     types |= dict.fromkeys([*needed, *extras, *layout.times.units], "float64")
+    types |= dict.fromkeys(layout.unheaded, "string")
     body = read_body(table, layout.start, len(layout.headings), types, decimal)
     cells = body.cells
     try:
