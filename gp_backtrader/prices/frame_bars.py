@@ -52,18 +52,17 @@ def frame_bars(
     prices = _plain_prices(rest) if column is None else None
     known = {n: h for n, h in rest.items() if not (prices and _is_users_own(h))}
     values = with_extras(prices or by_name(rest, list(map(_sample, cells)), column, symbol), known)
-    numbers = {
-        n: _numbers(cells, n, values) for n in values.prices + values.volumes + values.spread
-    }
+    wanted = dict.fromkeys(values.prices + values.volumes + values.spread)
+    numbers: dict[Hashable, Floats] = {n: _numbers(cells, n, values) for n in wanted}
     pair = _pair_in_rows(known, cells) or rest[values.prices[3]].pair
-    raw = RawBars(Bars(written.times, dict(numbers.items())), written.offsets, pair, written.notes)
+    raw = RawBars(Bars(written.times, numbers), written.offsets, pair, written.notes)
     is_whole = all(is_integer_dtype(cells[n]) for n in values.spread)
     in_points = is_whole or (False if "notes" in frame.attrs else None)  # not converted twice
     raw = named_bars(raw, values, in_points=in_points)
     for n, name in _further_columns(frame, rest, values).items():
         raw.bars.columns.setdefault(name, cells[n].array)
-    for row in np.flatnonzero(np.isnat(written.times) & ~np.isnan(raw.bars["close"])):
-        raise RowError("a price has no time; mend or drop the row", row)
+    if (is_lost := np.isnat(written.times) & ~np.isnan(raw.bars["close"])).any():
+        raise RowError("a price has no time; mend or drop the row", is_lost.argmax())
     return raw.with_times_only()
 
 
@@ -130,7 +129,8 @@ def _further_columns(
     own = headings if is_flat else of_same_market(headings, headings[values.prices[3]])
     ours = values.prices + [n for n in values.volumes if own[n].names[0].lower() == "volume"]
     ours += values.spread if len(values.spread) == 1 else []
-    return {n: frame.columns[n] if is_flat else own[n].names[0] for n in own if n not in ours}
+    names = frame.columns.tolist()
+    return {n: names[n] if is_flat else own[n].names[0] for n in own if n not in ours}
 
 
 def _pair_in_rows(headings: dict[int, Heading], cells: Columns) -> str | None:

@@ -17,7 +17,6 @@ from .files.layout import Layout, find_layout
 from .files.rows import read_rows
 from .files.sources import blaming, refuse_too_much, sources_in
 from .files.table import Table
-from .frame import stamp
 from .pipeline import in_utc
 from .reader import FilePath
 from .row_error import RowError
@@ -54,11 +53,10 @@ def read_swaps(path: FilePath, dayfirst: bool | None = None) -> pd.DataFrame:
         swaps = _swaps_by_line(table, dayfirst)
         if dayfirst is None and len(swaps) < _TELLING_ROWS:
             _refuse_open_order(table, swaps)
-        for row in swaps.index[swaps.isna().any(axis=1)]:
-            raise RowError("a swap is missing; write it, or 0 for none", row)
+        _refuse_any(swaps.isna().any(axis=1), "a swap is missing; write it, or 0 for none")
         swaps = swaps.drop_duplicates()
-        for row in swaps.index[swaps["time"].duplicated()]:
-            raise RowError("an earlier line has other swaps for this date; keep one", row)
+        is_repeated = swaps["time"].duplicated()
+        _refuse_any(is_repeated, "an earlier line has other swaps for this date; keep one")
     return swaps.set_index("time").sort_index()
 
 
@@ -96,6 +94,9 @@ def _refuse_open_order(table: Table, swaps: pd.DataFrame) -> None:
         times = swaps["time"]
         with suppress(RowError):  # the dates cannot be read that way
             times = _swaps_by_line(table, dayfirst)["time"]
-        for row in swaps.index[times != swaps["time"]]:
-            one, another = stamp(swaps["time"][row]), stamp(times[row])
-            raise RowError(f"the date may be {one} or {another}; {ASK_ORDER}", row)
+        _refuse_any(times != swaps["time"], f"the day may be first or second; {ASK_ORDER}")
+
+
+def _refuse_any(is_faulty: "pd.Series[bool]", message: str) -> None:
+    if is_faulty.any():
+        raise RowError(message, is_faulty.index[is_faulty.argmax()])

@@ -50,7 +50,8 @@ def is_filled(cells: pa.ChunkedArray, blanks: Iterable[str] = ()) -> Bools:
 
 def refuse_junk(cells: pa.ChunkedArray, is_unread: Bools, decimal: str) -> None:
     """A cell that gave no number must be marked as missing."""
-    for row in np.flatnonzero(is_unread)[is_filled(cells.filter(is_unread))]:
+    if is_unread.any() and (is_junk := is_filled(cells.filter(is_unread))).any():
+        row = np.flatnonzero(is_unread)[is_junk.argmax()]
         message = f"{quoted(cells[row])} is not a price or rate like 1234{decimal}5; mend it"
         raise RowError(message, row)
 

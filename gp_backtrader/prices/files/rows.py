@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Bools
@@ -42,7 +41,6 @@ def read_rows(
     cells = body.cells
     try:
         times, offsets, notes = read_times(layout.times, cells, dayfirst)
-        pa.default_memory_pool().release_unused()
         is_dated = ~np.isnat(times)
         numbers = {n: read_numbers(cells[n], decimal, rounded=n in extras) for n in needed + extras}
         is_number = {n: ~np.isnan(numbers[n]) for n in needed}
@@ -87,10 +85,10 @@ def _refuse_shifted_cells(layout: Layout, body: Body, is_dated: Bools, has_close
     is_long[[row for row, cells in body.ragged.items() if any(cells[layout.width :])]] = True
     for n in layout.unheaded:
         is_long |= pc.not_equal(pc.utf8_trim_whitespace(body.cells[n]), "").to_numpy()
-    for row in np.flatnonzero(is_long & is_dated)[:1]:
+    if (is_long := is_long & is_dated).any():
         usual = "the header" if layout.has_header else "the other rows"
         remedy = "quote any number that holds a comma, or mend the line"
-        raise RowError(f"more cells than {usual}; {remedy}", row)
+        raise RowError(f"more cells than {usual}; {remedy}", is_long.argmax())
     is_last_usual = 2 * len(layout.samples[-1]) > len(layout.samples[layout.times.date[0]])
     for row, cells in body.ragged.items():
         if is_last_usual and len(cells) < len(layout.headings) and is_dated[row] and has_close[row]:
