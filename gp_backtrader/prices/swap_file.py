@@ -99,4 +99,4 @@ def _refuse_open_order(table: Table, swaps: pd.DataFrame) -> None:
 
 def _refuse_any(is_faulty: "pd.Series[bool]", message: str) -> None:
     if is_faulty.any():
-        raise RowError(message, is_faulty.index[is_faulty.argmax()])
+        raise RowError(message, is_faulty.index[is_faulty][0])

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Bools
@@ -41,6 +42,7 @@ def read_rows(
     cells = body.cells
     try:
         times, offsets, notes = read_times(layout.times, cells, dayfirst)
+        pa.default_memory_pool().release_unused()
         is_dated = ~np.isnat(times)
         numbers = {n: read_numbers(cells[n], decimal, rounded=n in extras) for n in needed + extras}
         is_number = {n: ~np.isnan(numbers[n]) for n in needed}
