@@ -8,17 +8,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, Times
 from .frame import COLUMNS
-
-Times = NDArray[np.datetime64]  # always in microseconds
 
 
 @dataclass(frozen=True)
 class Bars:
     """`columns` has the four prices, perhaps `volume` and `spread`, and a frame's further ones."""
 
-    times: Times
+    times: Times  # always in microseconds
     columns: dict[Hashable, Any]
 
     def __len__(self) -> int:
@@ -36,6 +34,12 @@ class Bars:
 
     def with_columns(self, **columns: Floats) -> Self:
         return type(self)(self.times, self.columns | dict(columns.items()))
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        """The earliest time and the latest, in microseconds."""
+        micros = self.times.view(np.int64)
+        return int(micros.min()), int(micros.max())
 
     @cached_property
     def highest(self) -> Floats:
@@ -70,3 +74,11 @@ class RawBars(NamedTuple):
     pair: str | None = None  # the currency pair that the source names
     notes: tuple[str, ...] = ()
     are_ticks: bool = False  # known from the layout; most ticks are told by their times
+
+    def with_times_only(self) -> "RawBars":
+        """Without the rows that have no time."""
+        has_time = ~np.isnat(self.bars.times)
+        if has_time.all():
+            return self
+        offsets = None if self.offsets is None else self.offsets[has_time]
+        return self._replace(bars=self.bars.take(has_time), offsets=offsets)

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..arrays import Ints
-from .bars import Times
+from ..arrays import Ints, Times
 
 INSTANT = np.timedelta64(0, "us")
 MINUTE = np.timedelta64(60_000_000, "us")
@@ -36,7 +35,7 @@ def holes(times: pd.DatetimeIndex) -> list[Hole]:
     Returns:
         The holes, earliest first. Trading days are weekdays, or all days if weekends trade.
     """
-    stamps = times.to_numpy("M8[us]")
+    stamps = times.values.astype("M8[us]", copy=False)
     rows = np.flatnonzero(np.diff(stamps.view(np.int64)) > HOLE_DAYS * DAY.astype(np.int64))
     if not len(rows):
         return []
