@@ -34,11 +34,16 @@ class Filter(NamedTuple):
         out[:] = amplitudes(self.whitener, windows)
 
 
-def make_filter(settings: ForecastSettings, length_scale: float) -> Filter:
-    """Factorise one forecast, or refuse it if rounding error would spoil it."""
-    past, horizon = settings.past, settings.horizon
+def checked_kernels(settings: ForecastSettings, length_scale: float) -> Kernels:
+    """One forecast's kernel, unless rounding error would spoil that forecast."""
     kernels = Kernels.of(settings, length_scale)
-    require_enough_noise(gram_matrices(kernels, past)[0], past, settings.noise)
+    require_enough_noise(gram_matrices(kernels, settings.past)[0], settings.past, settings.noise)
+    return kernels
+
+
+def make_filter(settings: ForecastSettings, length_scale: float) -> Filter:
+    past, horizon = settings.past, settings.horizon
+    kernels = checked_kernels(settings, length_scale)
     factors = factorise(kernels, np.array([settings.noise], dtype=float), past + horizon)
     weights, roots = weights_and_roots(factors, np.array([0]), np.array([past]), horizon)
     deviations = np.linalg.norm([roots, roots.cumsum(axis=0)], axis=2)

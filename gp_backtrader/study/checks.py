@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
-from ..model.forecast import forecaster_for
+from ..model.forecast import refuse_unusable
 from ..plugin.strategy import GPVoteStrategy
 from ..prices.frame import stamp
 from ..prices.span import Period, When, asked_span
@@ -121,7 +121,7 @@ def _refuse_ill_conditioned(study: Study) -> None:
     for kernel in study.values["kernel"]:
         for learn in set(study.values["learn"]):
             update = worst | {"kernel": kernel, "learn": learn}
-            forecaster_for(study.settings.model_copy(update=update))
+            refuse_unusable(study.settings.model_copy(update=update))
 
 
 def _refuse_missing_terms(study: Study, market: Market) -> None:

@@ -114,5 +114,7 @@ def _listed(name: str, values: Any) -> Sequence[Any]:
 
 
 def _as_array(values: list[Any]) -> Any:
-    plain = all(isinstance(value, str | int | float) for value in values)
-    return pd.Series(values, dtype=None if plain else object).array
+    kinds = set(map(type, values))
+    if kinds <= {int, float} or kinds == {bool}:
+        return np.array(values)
+    return pd.Series(values, dtype=None if kinds == {str} else object).array

@@ -96,7 +96,7 @@ def _parse(
     is_direct = is_plain and ragged is None and table.encoding == "utf_8"
     is_direct &= not table.source.is_packed
     text = b"" if is_direct else _in_utf8(table)
-    with pa.OSFile(str(table.source.path)) if is_direct else pa.BufferReader(text) as content:
+    with pa.OSFile(bytes(table.source.path)) if is_direct else pa.BufferReader(text) as content:
         parsed = pyarrow.csv.read_csv(
             content,
             pyarrow.csv.ReadOptions(
