@@ -23,7 +23,6 @@ class BandFade(bt.Strategy):
 cerebro = bt.Cerebro()
 cerebro.adddata(gp.PriceFeed(dataname=gp.bundled_prices("GBPJPY")))
 cerebro.broker.setcash(10_000)
-cerebro.broker.set_coc(True)  # These prices are closes only, so the next "open" is a day late.
 cerebro.broker.addcommissioninfo(gp.ForexCommInfo(symbol="GBPJPY"))
 cerebro.addstrategy(BandFade)
 cerebro.addanalyzer(gp.GPStats)
