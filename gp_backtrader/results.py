@@ -54,9 +54,10 @@ class Result(backtest.Result):
         return as_text(terminal.runs_view(self._report()))
 
     def _repr_html_(self) -> str:
+        from .report.images import png
         from .report.page import notebook_frame, run_page
 
-        return notebook_frame(run_page(self._report()))
+        return notebook_frame(run_page(self._report(), png(self.plot())))
 
     def _report(self) -> RunsReport:
         return RunsReport([self], [self._verdict] if self._verdict else [])
@@ -93,11 +94,19 @@ class Sweep(sweep.Sweep):
             self._verdict = trials.verdict_on_sweep(self, trial)
         return self._verdict
 
-    def plot(self, x: str | None = None, y: str | None = None) -> "Figure":
-        """A heat map over the swept settings `x` and `y`, and the best equity curves."""
+    def plot(self, x: str | None = None, y: str | None = None, mode: str | None = None) -> "Figure":
+        """The best equity curves, and a heat map of the objective.
+
+        Args:
+            x: The swept setting across the map. By default, the one with the most values.
+            y: The one up it.
+            mode: `winner` holds the other settings at the winner's. `median` and `best` show
+                each cell's median or best row, whatever the other settings. The default is
+                `winner`, or `median` if less than half of the grid was run.
+        """
         from .report.images import sweep_image
 
-        return sweep_image(SweepReport(self, self._verdict, x, y))
+        return sweep_image(SweepReport(self, self._verdict, x, y), mode)
 
     def save(self, folder: Folder) -> Path:
         """Write the table and the report to a folder, with the latest verdict or the default."""
@@ -108,12 +117,13 @@ class Sweep(sweep.Sweep):
         return as_text([*terminal.sweep_view(report), terminal.verdict_view(report)])
 
     def _repr_html_(self) -> str:
+        from .report.images import png
         from .report.page import notebook_frame, sweep_page
 
         verdict = self._verdict or trials.verdict_on_sweep(
             self, trials.checked_trial(self.study, 0)
         )
-        return notebook_frame(sweep_page(SweepReport(self, verdict)))
+        return notebook_frame(sweep_page(SweepReport(self, verdict), png(self.plot())))
 
 
 class WalkForward(walk_forward.WalkForward):
@@ -153,9 +163,10 @@ class WalkForward(walk_forward.WalkForward):
         return as_text([*terminal.walk_view(report), terminal.verdict_view(report)])
 
     def _repr_html_(self) -> str:
+        from .report.images import png
         from .report.page import notebook_frame, walk_page
 
-        return notebook_frame(walk_page(self._report()))
+        return notebook_frame(walk_page(self._report(), png(self.plot())))
 
     def _report(self) -> WalkReport:
         untested = trials.checked_trial(self.study, 0)

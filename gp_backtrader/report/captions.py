@@ -2,12 +2,14 @@
 
 import pandas as pd
 
+from ..prices.frame import stamp
 from ..research.backtest import Result, Traded
 from ..research.baselines import by_year
 from ..research.sweep import Sweep
 from ..research.walk_forward import WalkForward
 from ..wording import counted, label_of
-from .curves import top_ranks
+from .curves import Fall, top_ranks, year_returns
+from .formats import stat_text
 
 NOT_TESTED = "Not tested for luck: no shuffled markets were run, so this may be chance alone."
 YEARS_NOT_CHECKED = "Not checked year by year, and one span can flatter any settings."
@@ -18,7 +20,7 @@ def years_sentence(label: str, years: pd.DataFrame) -> str:
     if len(years) < 2:
         return f"{label}: the prices hold no other year to check it on."
     years, kind = (years[years["whole"]], "whole") if years["whole"].any() else (years, "part")
-    returns = years["return_pct"].mask(years["ruined"], -100)  # Ruin is the end of an account.
+    returns = year_returns(years)
     lost = (returns < 0).sum()
     if len(years) == 1:
         verb = "lost" if lost else "did not lose"
@@ -35,11 +37,19 @@ def other_years(result: Result) -> str:
 
 
 def drawdown_range(traded: Traded) -> str:
-    falls = traded.drawdowns()["max_drawdown_pct"]
+    return resampled_falls(traded.drawdowns()["max_drawdown_pct"])
+
+
+def resampled_falls(depths: "pd.Series[float]") -> str:
     return (
-        f"With its returns resampled, the median drawdown is {falls.median():.0f}%, "
-        f"and the 95th percentile {falls.quantile(0.95):.0f}%."
+        f"With its returns resampled, the median drawdown is {depths.median():.1f}%, "
+        f"and the 95th percentile {depths.quantile(0.95):.1f}%."
     )
+
+
+def dated_fall(fall: Fall) -> str:
+    depth = stat_text("max_drawdown_pct", fall.depth_pct)
+    return f"{depth} from {stamp(fall.peak)} to {stamp(fall.trough)}"
 
 
 def top_row_name(sweep: Sweep) -> str:

@@ -28,6 +28,15 @@ class Curve(NamedTuple):
     dash: Dash
 
 
+class Fall(NamedTuple):
+    """A drawdown: its depth, and the times of its peak, its trough and its recovery, if any."""
+
+    depth_pct: float
+    peak: pd.Timestamp
+    trough: pd.Timestamp
+    recovery: pd.Timestamp | None
+
+
 def run_curves(runs: Sequence[Result]) -> list[Curve]:
     own = [Curve(run.label, run.equity, run.stats, *line_style(at)) for at, run in enumerate(runs)]
     return [*own, _held(runs[0])]
@@ -74,7 +83,26 @@ def log_floor(curves: Sequence[Curve]) -> float:
 
 def drawdown_pct(equity: "pd.Series[float]") -> "pd.Series[float]":
     """The change since the highest equity so far: 0 or less."""
-    return 100 * (equity / equity.cummax() - 1)
+    values = equity.to_numpy()
+    return pd.Series(100 * (values / np.fmax.accumulate(values) - 1), equity.index)
+
+
+def worst_fall(equity: "pd.Series[float]") -> Fall | None:
+    """The deepest drawdown in percent; None if the equity never fell."""
+    falls, times = drawdown_pct(equity).to_numpy(), equity.index
+    trough = int(falls.argmin())
+    if not falls[trough] < 0:
+        return None
+    peaks = np.flatnonzero(falls == 0)
+    later = int(peaks.searchsorted(trough))
+    recovers = later < len(peaks) and falls[trough] > -100  # Ruin is the end of an account.
+    recovery = times[peaks[later]] if recovers else None
+    return Fall(-falls[trough], times[peaks[later - 1]], times[trough], recovery)
+
+
+def year_returns(years: pd.DataFrame) -> "pd.Series[float]":
+    """Each year's return in percent. A ruined one lost all, whatever it made later on paper."""
+    return years["return_pct"].mask(years["ruined"], -100)
 
 
 def period_returns(equity: "pd.Series[float]", unit: str) -> "pd.Series[float]":
@@ -82,9 +110,11 @@ def period_returns(equity: "pd.Series[float]", unit: str) -> "pd.Series[float]":
 
     Those that begin after ruin are NaN, since returns change sign there.
     """
-    periods, values = equity.index.to_numpy().astype(f"datetime64[{unit}]"), equity.to_numpy()
-    ends = np.flatnonzero(np.append(periods[1:] != periods[:-1], True))
+    times, values = equity.index.to_numpy(), equity.to_numpy()
+    first, last = times[[0, -1]].astype(f"datetime64[{unit}]")
+    stops = times.searchsorted(np.arange(first + 1, last + 2).astype(times.dtype))
+    ends = np.unique(stops) - 1
     starts = np.append(0, ends[:-1])
     opening = np.where(np.minimum.accumulate(values)[starts] > 0, values[starts], np.nan)
-    first_days = pd.DatetimeIndex(periods[ends].astype("datetime64[s]"))
+    first_days = pd.DatetimeIndex(times[ends].astype(first.dtype).astype("datetime64[s]"))
     return pd.Series(100 * (values[ends] / opening - 1), first_days)

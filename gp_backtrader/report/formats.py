@@ -4,12 +4,15 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..prices.spacing import DAY, HOUR, MINUTE, typical_step
 from ..study.study import Study
 from ..wording import value_text
 
 _MONEY, _GAIN, _RATIO, _PERCENT, _COUNT = "{:z,.2f}", "{:+z,.2f}", "{:z,.2f}", "{:,.1f}%", "{:,.0f}"
+_ANY_SIZE = "any size"  # Of a figure that may be 0.004 or 7,000: see `significant`.
 
 STATISTICS = {
     "final_equity": ("Final equity", _MONEY),
@@ -36,7 +39,7 @@ STATISTICS = {
     "largest_loss": ("Largest loss", _GAIN),
     "longest_win_streak": ("Longest winning streak", _COUNT),
     "longest_loss_streak": ("Longest losing streak", _COUNT),
-    "average_holding_days": ("Average holding, days", "{:,.3g}"),
+    "average_holding_days": ("Average holding, days", _ANY_SIZE),
     "exposure_pct": ("Exposure", _PERCENT),
     "costs_paid": ("Costs paid", _MONEY),
     "swap_earned": ("Swap earned", _GAIN),
@@ -49,16 +52,27 @@ STATISTICS = {
 TOP_ROWS = 10
 _MOST_SYMBOLS_NAMED = 4
 # A sweep's table may have these too.
-_OTHER_COLUMNS = {"objective": ("Objective", "{:z,.4g}"), "plateau": ("Plateau", _RATIO)}
+_OTHER_COLUMNS = {"objective": ("Objective", _ANY_SIZE), "plateau": ("Plateau", _ANY_SIZE)}
+_COLUMNS = STATISTICS | _OTHER_COLUMNS
+_EVEN_AT_ZERO = (
+    "sharpe",
+    "sortino",
+    "net_profit",
+    "return_pct",
+    "recovery_factor",
+    "expected_payoff",
+)
+_TIME_UNITS = {"W": 7 * DAY, "D": DAY, "H": HOUR, "M": MINUTE}
 
 # The few that a table of many runs shows.
 HEADLINE = ("return_pct", "max_drawdown_pct", "sharpe", "profit_factor", "win_rate_pct", "trades")
 
 
 def stat_label(name: str) -> str:
-    if name.startswith("forward_"):
-        return f"Forward {stat_label(name.removeprefix('forward_')).lower()}"
-    return (STATISTICS | _OTHER_COLUMNS)[name][0]
+    label = _COLUMNS[name.removeprefix("forward_")][0]
+    if not name.startswith("forward_"):
+        return label
+    return f"Forward {label if label.startswith(('Sharpe', 'Sortino')) else label.lower()}"
 
 
 def stat_text(name: str, value: Any) -> str:
@@ -68,11 +82,24 @@ def stat_text(name: str, value: Any) -> str:
         return "yes" if value else "no"
     if value is None or math.isnan(value):
         return "n/a"
-    return (
-        "inf"
-        if math.isinf(value)
-        else (STATISTICS.get(name) or _OTHER_COLUMNS[name])[1].format(value)
-    )
+    if math.isinf(value):
+        return str(float(value))
+    form = _COLUMNS[name][1]
+    return significant(value, 3) if form == _ANY_SIZE else form.format(value)
+
+
+def break_even(name: str, cash: float) -> float | None:
+    """A statistic's value with no profit and no loss; None if it tells of neither."""
+    if name in _EVEN_AT_ZERO:
+        return 0
+    return {"profit_factor": 1, "final_equity": cash}.get(name)
+
+
+def significant(value: float, digits: int) -> str:
+    """At least that many digits, and no exponent: `0.00412`, `7,331`."""
+    decimals = max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)
+    text = f"{value:z,.{min(decimals, 15)}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
 
 
 def setting_text(value: Any) -> str:
@@ -80,6 +107,8 @@ def setting_text(value: Any) -> str:
         return ", ".join(
             f"{str(k).removesuffix(' 00:00:00')}: {setting_text(v)}" for k, v in value.items()
         )
+    if isinstance(value, float):
+        return np.format_float_positional(value, 10, fractional=False, trim="-")
     return "unset" if value is None else value_text(value)
 
 
@@ -94,13 +123,25 @@ def price_decimals(price: float) -> int:
 
 
 def headline(study: Study) -> str:
-    """The markets, the dates and the account."""
+    """The markets, the dates, the time frame and the account."""
     symbols, (first, last) = study.symbols, study.dates
     markets = (
         " + ".join(symbols) if len(symbols) <= _MOST_SYMBOLS_NAMED else f"{len(symbols)} symbols"
     )
-    money = f"{study.cash:,.10g} {study.currency or ''}".strip()
-    return f"{markets}, {first} to {last}, {len(study.times):,} bars, from {money}"
+    money = f"{significant(study.cash, 10)} {study.currency or ''}".strip()
+    steps = sorted({typical_step(market.times) for market in study.markets})
+    frames = " and ".join(dict.fromkeys(map(timeframe_name, steps)))
+    return f"{markets}, {first} to {last}, {len(study.times):,} bars ({frames}), from {money}"
+
+
+def timeframe_name(step: np.timedelta64) -> str:
+    """MetaTrader's name for bars that far apart, or else the seconds between them."""
+    if 28 * DAY <= step <= 31 * DAY:
+        return "MN1"
+    for letter, unit in _TIME_UNITS.items():
+        if not step % unit:
+            return f"{letter}{step // unit}"
+    return f"{significant(60 * float(step / MINUTE), 3)} s"
 
 
 def sources(prices: Mapping[str, pd.DataFrame]) -> str:

@@ -6,7 +6,9 @@ Dash = Literal["solid", "dashed", "dotted"]
 
 INK, MUTED, GREY, RULE = "#1c2430", "#5b6675", "#8d96a3", "#e4e8ed"
 GAIN, LOSS, NEUTRAL = "#0072b2", "#d55e00", "#ffffff"
-EMPTY = "#d5d9df"
+EMPTY, RUIN = "#d5d9df", "#7a2a00"
+# Fills that are pale enough to write on in ink.
+PALE_GAIN, PALE_LOSS, PALE_PURPLE = "#66aad1", "#e69e66", "#c49ad0"
 
 _LINES = (GAIN, LOSS, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 

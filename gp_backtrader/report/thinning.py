@@ -15,11 +15,13 @@ def extremes(values: Floats, limit: int) -> Ints:
     count = len(values)
     if count <= limit:
         return np.arange(count)
-    length = -(-count // (limit // 2 - 1))
+    length = -(-count // max(limit // 2 - 1, 1))
     stretches = np.pad(values, (0, -count % length), "edge").reshape(-1, length)
-    starts, missing = np.arange(0, count, length), np.isnan(stretches)
-    lowest = starts + np.where(missing, np.inf, stretches).argmin(axis=1)
-    highest = starts + np.where(missing, -np.inf, stretches).argmax(axis=1)
+    lows = highs = stretches
+    if (missing := np.isnan(stretches)).any():
+        lows, highs = np.where(missing, np.inf, lows), np.where(missing, -np.inf, highs)
+    starts = np.arange(0, count, length)
+    lowest, highest = starts + lows.argmin(axis=1), starts + highs.argmax(axis=1)
     return np.unique(np.concatenate([[0, count - 1], lowest, highest]))
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from ...study.study import Study
@@ -20,9 +20,11 @@ from ..palette import INK, MUTED, RULE
 PLAIN: dict[str, Any] = {"family": "DejaVu Sans", "parse_math": False, "usetex": False}
 
 _WIDTH, _MARGIN, _GAP = 10, 0.3, 0.1  # Inches.
+_ABOVE_A_PANEL, _BELOW_A_PANEL, _BESIDE_A_PANEL = 0.34, 0.3, 0.7  # For its title and ticks.
 _LINE_SPACING = 1.5
-_LETTER_WIDTH = 0.56  # In font sizes: a little over the average.
-_LEGEND_SIZE, _LONGEST_LABEL = 9.5, 80
+_LETTER_WIDTH, _DIGIT_WIDTH = 0.56, 0.64  # In font sizes. A letter's is a little over the average.
+_LEGEND_SIZE, _LONGEST_LABEL = 9.5, 70
+TICK_SIZE = 9
 
 
 class Sheet(Figure):
@@ -34,7 +36,7 @@ class Sheet(Figure):
 
 def png(figure: Figure) -> bytes:
     file = BytesIO()
-    figure.savefig(file, format="png", dpi=figure.dpi)
+    figure.savefig(file, format="png", dpi=figure.dpi, pil_kwargs={"compress_level": 3})
     return file.getvalue()
 
 
@@ -50,25 +52,50 @@ def framed(
     foot = _lines(captions, 9.5, INK) + _lines(provenance(study.prices), 8, MUTED)
     legend_top = _MARGIN + sum(_inches(size) for _, size, _ in head)
     top = legend_top + _GAP + len(curves) * _inches(_LEGEND_SIZE)
-    bottom = _MARGIN + _GAP + sum(_inches(size) for _, size, _ in foot)
+    bottom = _MARGIN + 2 * _GAP + sum(_inches(size) for _, size, _ in foot)
     height = top + sum(heights) + bottom
 
     left = _MARGIN / _WIDTH
-    room = (left, bottom / height, 1 - 2 * left, sum(heights) / height)
-    layout = ConstrainedLayoutEngine(rect=room, h_pad=0.06)
-    figure = Sheet((_WIDTH, height), dpi=130, facecolor="white", layout=layout)
-    for lines, level in ((head, height - _MARGIN / 2), (foot, bottom - _GAP)):
+    figure = Sheet((_WIDTH, height), dpi=130, facecolor="white")
+    figure.set_layout_engine("none")  # Whatever the user's rcParams ask for: see `make_room`.
+    for lines, level in ((head, height - _MARGIN / 2), (foot, bottom - 2 * _GAP)):
         for text, size, colour in lines:
             level -= _inches(size)
             figure.text(left, level / height, text, size=size, color=colour, **PLAIN)
     if curves:
         _add_legend(figure, curves, (left, 1 - legend_top / height))
-    panels = list(figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0])
+    tops = height - top - np.cumsum([0, *heights[:-1]])
+    return figure, [_add_panel(figure, *place) for place in zip(tops, heights, strict=True)]
+
+
+def make_room(panels: Sequence[Axes]) -> None:
+    """Narrow the drawn panels alike, until the widest labels beside any of them fit.
+
+    Matplotlib's layout engines would do it too, but draw the whole picture twice more.
+    """
+    letters = 0
     for panel in panels:
-        panel.spines[["top", "right", "left"]].set_visible(False)
-        panel.spines["bottom"].set_color(RULE)
-        panel.tick_params(length=0, pad=5, labelsize=9, labelcolor=MUTED)
-    return figure, panels
+        ticks = panel.yaxis.get_major_formatter().format_ticks(list(panel.get_yticks()))
+        letters = max(letters, max(map(len, ticks), default=0) + 3 * bool(panel.get_ylabel()))
+    left = (_MARGIN + _GAP + letters * TICK_SIZE * _DIGIT_WIDTH / 72) / _WIDTH
+    for panel in panels:
+        box = panel.get_position()
+        right = 1 - (_MARGIN + _BESIDE_A_PANEL * bool(panel.child_axes)) / _WIDTH
+        panel.set_position((left, box.y0, right - left, box.height))
+
+
+def _add_panel(figure: Figure, top: float, height: float) -> Axes:
+    inner, whole = height - _ABOVE_A_PANEL - _BELOW_A_PANEL, figure.get_figheight()
+    panel = figure.add_axes((0, (top - _ABOVE_A_PANEL - inner) / whole, 1, inner / whole))
+    panel.spines[["top", "right", "left"]].set_visible(False)
+    panel.spines["bottom"].set_color(RULE)
+    panel.tick_params(length=0, pad=5, labelsize=TICK_SIZE, labelcolor=MUTED)
+    return panel
+
+
+def entitle(panel: Axes, title: str) -> None:
+    # With no height given, matplotlib would measure every tick to find one.
+    panel.set_title(title, loc="left", size=10, weight="bold", color=INK, y=1)
 
 
 def legible(text: str, longest: int | None = None) -> str:

@@ -1,138 +1,140 @@
-"""The small charts: years, heat maps, shuffled markets and folds."""
+"""The small charts: years, folds, shuffled markets and resampled drawdowns."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...arrays import Floats
 from ...research.luck.verdict import Verdict
 from ...research.walk_forward import WalkForward
+from ...settings.research import objective_sign
+from ..curves import year_returns
+from ..folds import fold_dots
 from ..formats import stat_label, stat_text
-from ..heat_map import Cells, Side
-from ..palette import EMPTY, GAIN, GREY, INK, LOSS
-from .plotting import Spec, axis, inert, layout, packed
+from ..palette import GAIN, GREY, INK, LOSS, RUIN, tint
+from .plotting import TEXT_ONLY, Spec, axis, layout, packed
 
-_TEXT_ONLY = "%{hovertext}<extra></extra>"
+_BINS = 30
 
 
 def years_chart(years: pd.DataFrame) -> Spec:
-    returns = years["return_pct"]
+    returns, ruined = year_returns(years), years["ruined"]
     bars = {
         "type": "bar",
         "x": years.index.tolist(),
         "y": packed(returns),
         "marker": {
-            "color": np.where(returns < 0, LOSS, GAIN).tolist(),
+            "color": np.select([ruined, returns < 0], [RUIN, LOSS], GAIN).tolist(),
             "pattern": {"shape": np.where(years["whole"], "", "/").tolist()},
         },
         "hovertext": [
             f"{year}{'' if row['whole'] else ', in part'}: "
-            f"{stat_text('return_pct', row['return_pct'])}{', ruined' * row['ruined']}"
+            f"{'ruined' if row['ruined'] else stat_text('return_pct', row['return_pct'])}"
             for year, row in years.to_dict("index").items()
         ],
-        "hovertemplate": _TEXT_ONLY,
+        "hovertemplate": TEXT_ONLY,
     }
     across = axis(tickformat="d", dtick=math.ceil(len(years) / 7))
     return {"data": [bars], "layout": layout(260, xaxis=across, yaxis=axis(ticksuffix="%"))}
 
 
-def heat_chart(cells: Cells) -> Spec:
-    low, high, colours = cells.scale
-    figures = [
-        ["" if math.isnan(value) else stat_text(cells.objective, value) for value in row]
-        for row in cells.values.tolist()
+def folds_chart(walk: WalkForward) -> Spec:
+    data = [
+        {
+            "name": dots.name,
+            "x": packed(dots.folds + 1),
+            "y": packed(dots.heights),
+            "hovertext": [f"{dots.name}: {text}" for text in dots.texts],
+            "hovertemplate": TEXT_ONLY,
+            "mode": "markers",
+            "marker": {"color": dots.colour, "symbol": dots.shape, "size": 8},
+        }
+        for dots in fold_dots(walk)
     ]
-    sides = {"x": cells.x, "y": cells.y}
-    where = "".join(
-        f"{inert(side.name)} %{{{key}}}<br>" for key, side in sides.items() if side.name
-    )
-    heat: Spec = {
-        "type": "heatmap",
-        **{key: [inert(label) or " " for label in side.labels] for key, side in sides.items()},
-        "z": packed(cells.values.clip(low, high)),
-        "zmin": low,
-        "zmax": high,
-        "colorscale": colours,
-        "colorbar": {"thickness": 10, "outlinewidth": 0, "xpad": 4},
-        "text": figures,
-        "hoverongaps": False,
-        "hovertemplate": f"{where}{stat_label(cells.objective)} %{{text}}<extra></extra>",
-    }
-    if cells.has_room_for_figures:
-        heat |= {"texttemplate": "%{text}", "xgap": 2, "ygap": 2}
     frame = layout(
-        min(130 + 50 * len(cells.y.labels), 460),
-        xaxis=_categories(cells.x),
-        yaxis=_categories(cells.y),
-        plot_bgcolor=EMPTY,
-        shapes=[_outline(*cells.winner)] if cells.winner else [],
+        300,
+        xaxis=axis("Fold", zeroline=False, dtick=math.ceil(len(walk.folds) / 8)),
+        yaxis=axis(stat_label(walk.search.objective_name)),
+        showlegend=True,
+        hovermode="x unified",
     )
-    return {"data": [heat], "layout": frame}
+    return {"data": data, "layout": frame}
 
 
 def luck_chart(verdict: Verdict) -> Spec | None:
     """The real market's result among the shuffled markets'; None if there is nothing to draw."""
-    rivals = [value for value in verdict.shuffled_winners if math.isfinite(value)]
-    if not rivals or not math.isfinite(verdict.winner):
+    values, real = np.array(verdict.shuffled_winners), verdict.winner
+    values = values[np.isfinite(values)]
+    if not len(values) or not math.isfinite(real):
         return None
-    bars = {
-        "type": "histogram",
-        "x": packed(rivals),
-        "nbinsx": 30,
-        "marker": {"color": GREY, "line": {"color": "white", "width": 1}},
-        "hovertemplate": "%{y} at %{x}<extra></extra>",
-    }
-    place = {"x0": verdict.winner, "x1": verdict.winner, "y0": 0, "y1": 1, "yref": "paper"}
-    label = {
-        "text": f"<b>Real market: {stat_text(verdict.objective, verdict.winner)}</b>",
-        "x": verdict.winner,
-        "y": 1,
-        "yref": "paper",
-        "xanchor": "right" if verdict.winner > np.median(rivals) else "left",
-        "yanchor": "bottom",
-        "showarrow": False,
-        "font": {"color": GAIN},
-    }
-    frame = layout(
-        260,
-        xaxis=axis(stat_label(verdict.objective), zeroline=False),
-        yaxis=axis("Shuffled markets", dtick=math.ceil(len(rivals) / 25)),
-        shapes=[place | {"type": "line", "line": {"color": GAIN, "width": 3}}],
-        annotations=[label],
-    )
+    # Bins count from the real result, so that none holds markets of both sides.
+    sign, width = objective_sign(verdict.objective), _bin_width(np.append(values, real))
+    leads = np.where(np.isclose(values, real, rtol=1e-9, atol=0), 0, sign * (values - real))
+    bins, counts = np.unique(np.floor(leads / width), return_counts=True)
+    middles = real + sign * (bins + 0.5) * width
+    bars = _bars(middles, width, counts, verdict.objective, np.where(bins < 0, GREY, LOSS).tolist())
+    frame = _histogram_frame(stat_label(verdict.objective), "Shuffled markets", counts.max())
+    ends = min(middles.min(), real) - width, max(middles.max(), real) + width
+    lucks_side = {"x0": real, "x1": ends[sign > 0], "y0": 0, "y1": 1, "yref": "paper"}
+    shade = {"type": "rect", "fillcolor": tint(LOSS, 0.1), "line": {"width": 0}, "layer": "below"}
+    frame["shapes"].append(lucks_side | shade)
+    words = f"Real market: {stat_text(verdict.objective, real)}"
+    _add_rule(frame, real, words, GAIN, leftwards=real > sum(ends) / 2)
     return {"data": [bars], "layout": frame}
 
 
-def folds_chart(walk: WalkForward) -> Spec:
-    objective = walk.search.objective_name
-    kinds = [
-        ("in_sample", "In sample", {"color": LOSS, "symbol": "diamond-open"}),
-        ("out_of_sample", "Out of sample", {"color": GAIN}),
-    ]
-    dots = [
-        {
-            "name": name,
-            "x0": 1,
-            "y": packed(walk.folds[column]),
-            "mode": "markers",
-            "marker": marker | {"size": 8},
-        }
-        for column, name, marker in kinds
-    ]
-    frame = layout(
-        300,
-        xaxis=axis("Fold", zeroline=False, dtick=math.ceil(len(walk.folds) / 10)),
-        yaxis=axis(stat_label(objective), hoverformat=",.2f"),
-        showlegend=True,
-        hovermode="x unified",
-    )
-    return {"data": dots, "layout": frame}
+def drawdowns_chart(depths: "pd.Series[float]", real: float) -> Spec:
+    """The deepest drawdown of each resampled history, and that of the real one."""
+    width, name = _bin_width(depths.to_numpy(np.float64)), "max_drawdown_pct"
+    # A bin ends at its upper edge, so that none reaches past 100%.
+    bins, counts = np.unique(np.floor((depths.max() - depths) / width), return_counts=True)
+    bars = _bars(depths.max() - (bins + 0.5) * width, width, counts, name, GREY)
+    frame = _histogram_frame(stat_label(name), "Histories", counts.max(), ticksuffix="%")
+    rules: dict[str, tuple[float, str]] = {
+        "This run": (real, GAIN),
+        "Median": (float(depths.median()), INK),
+        "95th percentile": (float(depths.quantile(0.95)), LOSS),
+    }
+    middle = (min(depths.min(), real) + max(depths.max(), real)) / 2
+    for row, (label, (depth, colour)) in enumerate(rules.items()):
+        _add_rule(frame, depth, f"{label}: {stat_text(name, depth)}", colour, depth > middle, row)
+    frame["margin"]["t"] = 60
+    return {"data": [bars], "layout": frame}
 
 
-def _categories(side: Side) -> Spec:
-    return axis(side.name, type="category", showgrid=False, ticks="", nticks=15)
+def _bin_width(values: Any) -> float:
+    return float(np.ptp(values) or abs(values[0]) or 1) / _BINS
 
 
-def _outline(column: int, row: int) -> Spec:
-    box = {"x0": column - 0.5, "x1": column + 0.5, "y0": row - 0.5, "y1": row + 0.5}
-    return box | {"type": "rect", "line": {"color": INK, "width": 2.5}}
+def _bars(middles: Floats, width: float, counts: Any, name: str, colours: Any) -> Spec:
+    return {
+        "type": "bar",
+        "x": packed(middles),
+        "y": packed(counts),
+        "width": width,
+        "marker": {"color": colours, "line": {"color": "white", "width": 1}},
+        "hovertext": [
+            f"{count:,} from {stat_text(name, at - width / 2)} to {stat_text(name, at + width / 2)}"
+            for at, count in zip(middles, counts, strict=True)
+        ],
+        "hovertemplate": TEXT_ONLY,
+    }
+
+
+def _histogram_frame(across: str, up: str, tallest: int, **options: Any) -> Spec:
+    counts = axis(up, nticks=6) if tallest > 5 else axis(up, dtick=1)
+    values = axis(across, zeroline=False, **options)
+    return layout(260, xaxis=values, yaxis=counts, shapes=[], annotations=[])
+
+
+def _add_rule(
+    frame: Spec, at: float, words: str, colour: str, leftwards: Any, row: int = 0
+) -> None:
+    """An upright line, with its words in one of the rows above the chart."""
+    line = {"x0": at, "x1": at, "y0": 0, "y1": 1, "yref": "paper"}
+    frame["shapes"].append(line | {"type": "line", "line": {"color": colour, "width": 2.5}})
+    place = {"x": at, "y": 1, "yref": "paper", "yanchor": "bottom", "yshift": 17 * row}
+    look = {"xanchor": "right" if leftwards else "left", "font": {"color": colour}}
+    frame["annotations"].append(place | look | {"text": f"<b>{words}</b>", "showarrow": False})

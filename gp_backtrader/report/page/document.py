@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ... import __version__
+from ...prices.frame import stamp
 from .. import captions, formats, palette
 
 
@@ -38,6 +39,7 @@ def _environment() -> Environment:
         captions=captions,
         formats=formats,
         palette=palette,
+        stamp=stamp,
         version=__version__,
         asset=lambda name: _verbatim(__package__, f"assets/{name}"),
         plotly_js=lambda: _verbatim("plotly", "package_data/plotly.min.js"),

@@ -11,13 +11,16 @@ from ..palette import GREY, INK, MUTED, RULE
 
 Spec = dict[str, Any]  # A figure, a trace, a layout or an axis.
 
+TEXT_ONLY = "%{hovertext}<extra></extra>"
+_IN_DIGITS = {"tickformat": ",.12~g"}  # Plotly would write 0.00002 as 20µ.
 
-def packed(values: ArrayLike) -> Spec:
+
+def packed(values: ArrayLike, kind: str = "f8") -> Spec:
     """Numbers as Plotly's typed array, which holds NaN too. Times become milliseconds."""
     array = np.asarray(values)
     if array.dtype.kind == "M":
         array = array.astype("datetime64[ms]").astype(np.int64)
-    spec = {"dtype": "f8", "bdata": b64encode(array.astype("<f8").tobytes()).decode()}
+    spec = {"dtype": kind, "bdata": b64encode(array.astype(f"<{kind}").tobytes()).decode()}
     return spec | {"shape": ",".join(map(str, array.shape))}
 
 
@@ -27,14 +30,18 @@ def inert(text: str) -> str:
 
 
 def axis(title: str = "", **options: Any) -> Spec:
-    return {
-        "title": {"text": inert(title), "standoff": 8},
-        "gridcolor": RULE,
-        "zerolinecolor": GREY,
-        "automargin": True,
-        "ticklabelstandoff": 4,
-        "fixedrange": True,
-    } | options
+    return (
+        {
+            "title": {"text": inert(title), "standoff": 8},
+            "gridcolor": RULE,
+            "zerolinecolor": GREY,
+            "automargin": True,
+            "ticklabelstandoff": 4,
+            "fixedrange": True,
+        }
+        | ({} if "type" in options else _IN_DIGITS)
+        | options
+    )
 
 
 def layout(height: int, **options: Any) -> Spec:

@@ -1,186 +1,167 @@
-"""The main chart: equity, drawdown, prices, votes and lots, on one time axis.
+"""The main chart: the account's panels and then a symbol's, on one time axis.
 
 Beside Plotly's own keys, a trace has these for `timeline.js`:
 
-    run         shown only while that record is chosen
+    panel       the name of its panel
+    run         shown only while that run is chosen
+    symbol      shown only while that symbol is chosen
     curve       shown only while that curve is ticked
     detail      shown only while the view has room for all the traces of that name
     instead_of  shown only while the detail of that name is not
+
+Its columns of numbers are places in `arrays`, since many traces have the same times.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
-from ...model.forecast import BAND_SIGMAS
 from ...prices.frame import COLUMNS
-from ...research.backtest import Result, Traded
+from ...prices.spacing import typical_step
+from ...research.backtest import Traded
+from ...research.walk_forward import WalkForward
 from ...study.study import Study
-from ..curves import Curve, drawdown_pct, log_floor
+from ..curves import Curve, log_floor
 from ..formats import price_decimals
-from ..palette import GAIN, GREY, INK, LOSS, MUTED, tint
-from ..thinning import thinned
+from ..palette import GREY, INK
+from . import traces
+from .forecasts import legs_of, traded_forecasts
+from .limits import Limits
 from .plotting import Spec, axis, inert, layout, packed
-from .trades import lots_held, trade_marks
+from .trades import trade_marks
 
-_PANEL_HEIGHTS = {"equity": 230, "drawdown": 90, "prices": 290, "votes": 110, "lots": 70}
-_PANEL_GAP = 52
-_UPPER_PANELS = ("equity", "drawdown")  # The dates are repeated under these.
-_DASHES = {"solid": "solid", "dashed": "dash", "dotted": "dot"}
-_LONGEST_NAME = 36  # In a tooltip.
+
+class Panel(NamedTuple):
+    """`timeline.js` fills in the title with the chosen run and symbol."""
+
+    title: str
+    height: int
+    options: Spec
+
+
+_ACCOUNT_PANELS = {
+    "equity": Panel("Equity", 230, {"hoverformat": ",.2f", "zeroline": False}),
+    "drawdown": Panel("Drawdown", 90, {"hoverformat": ",.1f", "ticksuffix": "%"}),
+}
+_PANELS = _ACCOUNT_PANELS | {
+    "prices": Panel("{symbol} prices and trades: {run}", 290, {}),
+    "votes": Panel("Votes: {run}", 90, {"zeroline": False}),
+    "atr": Panel("ATR: {run}", 60, {"hoverformat": ",.3r", "nticks": 4}),
+    "rise": Panel("Forecast rise of ATR: {run}", 60, {"hoverformat": "+,.3r", "nticks": 4}),
+    "lots": Panel("Lots: {run}", 60, {"rangemode": "tozero", "nticks": 4}),
+}
+_PANEL_GAP = 34
+_DATES_GAP = 26  # More, under a panel that has the dates.
 
 
 def timeline(
-    curves: Sequence[Curve], records: Sequence[Traded], trades: Sequence[pd.DataFrame], points: int
+    curves: Sequence[Curve], runs: Sequence[Traded], shown: Sequence[pd.DataFrame], limits: Limits
 ) -> Spec:
-    """`trades` are those to mark for each record, and `points` the most that a line may have."""
-    study = records[0].study
-    traces = _curve_traces(curves, points) + _price_traces(study, points)
-    for at, record in enumerate(records):
-        own = [_lots_trace(record, points), *trade_marks(trades[at])]
-        if isinstance(record, Result):
-            own = [*_forecast_traces(record, points), *own]
-        traces += [trace | {"run": at} for trace in own]
-    panels = [name for name in _PANEL_HEIGHTS if any(trace["panel"] == name for trace in traces)]
-    for trace in traces:
-        panel = trace.pop("panel")
-        trace["xaxis"] = "x" if panel in _UPPER_PANELS else "x2"
-        trace["yaxis"] = f"y{_suffix(panels.index(panel))}"
-    return {
-        "data": traces,
-        "layout": _stacked(panels, study),
-        "log_floor": log_floor(curves),
-        "bar_length": np.median(np.diff(study.times) / np.timedelta64(1, "ms")),
-    }
-
-
-def forecast_band(run: Result) -> pd.DataFrame:
-    """The `low` and `high` of each close's 95% band, as forecast at the bar before it."""
-    study, forecasts = run.study, run.forecasts_of(run.study.markets[0])
-    middle = _traded_bars(study)["close"] + forecasts["mean"]
-    reach = BAND_SIGMAS * forecasts["std"]
-    return pd.DataFrame({"low": middle - reach, "high": middle + reach}).shift().iloc[1:]
-
-
-def _traded_bars(study: Study) -> pd.DataFrame:
-    market = study.markets[0]
-    return market.prices.iloc[slice(*market.span(study.period))]
-
-
-def _curve_traces(curves: Sequence[Curve], points: int) -> list[Spec]:
-    traces = []
+    """`shown` are the trades to mark for each run. The runs' curves come first."""
+    study, marks = runs[0].study, []
+    data = _market_traces(study, limits)
     for at, curve in reversed(list(enumerate(curves))):
-        name = curve.label[:_LONGEST_NAME] + "…" * (len(curve.label) > _LONGEST_NAME)
-        style = {"color": curve.colour, "dash": _DASHES[curve.dash]}
-        traces.append(_line("equity", name, thinned(curve.equity, points), **style) | {"curve": at})
-        if curve.stats is not None:
-            falls = _line("drawdown", name, thinned(drawdown_pct(curve.equity), points), **style)
-            shade = tint(curve.colour, 0.3 / len(curves))
-            traces.append(falls | {"curve": at, "fill": "tozeroy", "fillcolor": shade})
-    return traces
-
-
-def _price_traces(study: Study, points: int) -> list[Spec]:
-    bars = _traded_bars(study)
-    close = _line("prices", "Close", thinned(bars["close"], points), color=MUTED, width=1.1)
-    if (bars["high"] == bars["low"]).all():
-        return [close]
-    ranges = _ribbon("Bar", thinned(bars[["low", "high"]], points), tint(GREY, 0.45))
-    traces = [trace | {"instead_of": "candles"} for trace in (*ranges, close)]
-    if len(bars) <= points:
-        outline = {"color": GREY, "width": 1}
-        candles = {
-            "type": "candlestick",
-            "name": "Bar",
-            "panel": "prices",
-            "detail": "candles",
-            "x": packed(bars.index),
-            "increasing": {"line": outline, "fillcolor": "white"},
-            "decreasing": {"line": outline, "fillcolor": GREY},
-        }
-        traces.append(candles | {name: packed(bars[name]) for name in COLUMNS})
-    return traces
-
-
-def _forecast_traces(run: Result, points: int) -> list[Spec]:
-    votes, settings = (
-        thinned(run.forecasts_of(run.study.markets[0])["vote"], points),
-        run.study.settings,
-    )
-    traces = _ribbon("Forecast", thinned(forecast_band(run), points), tint(GAIN, 0.13))
-    traces.append(_line("votes", "Vote", votes, color=MUTED, width=1, shape="hv"))
-    thresholds = [(settings.close_threshold, LOSS, "dot"), (settings.open_threshold, GAIN, "dash")]
-    for threshold, colour, dash in thresholds:
-        for level in (threshold, -threshold):
-            ends = pd.Series(float(level), votes.index[[0, -1]])
-            rule = _line("votes", "Threshold", ends, color=colour, dash=dash, width=1.2)
-            traces.append(rule | {"hoverinfo": "skip"})
-    return traces
-
-
-def _lots_trace(record: Traded, points: int) -> Spec:
-    lots = thinned(lots_held(record.trades), 2 * points)  # Each bar may have an entry and an exit.
-    steps = _line("lots", "Lots", lots, color=GAIN, width=1, shape="hv")
-    return steps | {"fill": "tozeroy", "fillcolor": tint(GAIN, 0.18), "hoverinfo": "skip"}
-
-
-def _line(panel: str, name: str, values: "pd.Series[float]", **style: Any) -> Spec:
+        data += _tagged(traces.curve_traces(curve, limits.equity, 0.3 / len(curves)), curve=at)
+    for at, (run, trades) in enumerate(zip(runs, shown, strict=True)):
+        own, own_marks = _run_traces(run, trades, limits)
+        data += _tagged(own, run=at)
+        data += _tagged(traces.worst_fall_traces(curves[at]), run=at, curve=at)
+        marks.append(own_marks)
     return {
-        "panel": panel,
-        "name": inert(name),
-        "x": packed(values.index),
-        "y": packed(values),
-        "mode": "lines",
-        "line": {"width": 1.6} | style,
+        **_pooled(data),
+        "trades": marks,
+        "layout": _stacked(study),
+        "panels": list(_PANELS),
+        "runs": [curve.label for curve in curves[: len(runs)]],
+        "symbols": [
+            {
+                "name": market.symbol,
+                "decimals": price_decimals(market.typical_price(study.period)),
+                "bar_length": typical_step(market.times) / np.timedelta64(1, "ms"),
+            }
+            for market in study.markets
+        ],
+        "folds": _fold_spans(runs[0]),
+        "log_floor": log_floor(curves),
     }
 
 
-def _ribbon(name: str, edges: pd.DataFrame, colour: str) -> list[Spec]:
-    low, high = (_line("prices", f"{name} {end}", edges[end], width=0) for end in ("low", "high"))
-    return [low, high | {"fill": "tonexty", "fillcolor": colour}]
+def _market_traces(study: Study, limits: Limits) -> list[Spec]:
+    data = []
+    for place, market in enumerate(study.markets):
+        bars = market.prices.iloc[slice(*market.span(study.period))]
+        data += _tagged(traces.price_traces(bars, limits.prices), symbol=place)
+    return data
 
 
-def _stacked(panels: Sequence[str], study: Study) -> Spec:
-    options: dict[str, Spec] = {
-        "equity": {"hoverformat": ",.2f", "tickformat": ",.10~g", "zeroline": False},
-        "drawdown": {"hoverformat": ",.1f", "ticksuffix": "%"},
-        "prices": {
-            "hoverformat": f".{price_decimals(study.markets[0].typical_price(study.period))}f"
-        },
-        "votes": {"zeroline": False},
-        "lots": {"rangemode": "tozero"},
-    }
-    height = sum(_PANEL_HEIGHTS[name] + _PANEL_GAP for name in panels) - _PANEL_GAP
-    axes, titles, top = {}, [], height
-    for at, name in enumerate(panels):
-        bottom = top - _PANEL_HEIGHTS[name]
-        axes[f"yaxis{_suffix(at)}"] = axis(domain=[bottom / height, top / height], **options[name])
-        titles.append(_title(name.capitalize(), top / height))
-        top = bottom - _PANEL_GAP
-    dates = axis(
-        type="date",
-        range=[str(pd.Timestamp(time)) for time in study.times[[0, -1]]],
-        fixedrange=False,
-        rangeslider={"visible": False},
-        hoverformat="%Y-%m-%d"
-        if pd.DatetimeIndex(study.times).is_normalized
-        else "%Y-%m-%d %H:%M:%S",
-        spikethickness=1,
-        spikecolor=GREY,
-    )
-    axes["xaxis"] = dates | {"anchor": "y2"}
-    axes["xaxis2"] = dates | {"anchor": f"y{len(panels)}", "matches": "x"}
+def _run_traces(run: Traded, trades: pd.DataFrame, limits: Limits) -> tuple[list[Spec], Spec]:
+    """Its lines, and the marks of its trades."""
+    legs, rows = legs_of(run), run.ledger.trade_rows[["symbol", "entry_time", "exit_time", "lots"]]
+    with threadpool_limits(1, "blas"):  # On a busy machine its threads are ten times as slow.
+        forecasts = [traded_forecasts(legs, market) for market in run.study.markets]
+    data = traces.threshold_traces(legs)
+    for place, frame in enumerate(forecasts):
+        lots = traces.lots_trace(rows[rows["symbol"] == place], limits.forecasts)
+        data += _tagged([*traces.forecast_traces(frame, limits.forecasts), lots], symbol=place)
+    if isinstance(run, WalkForward):
+        data += _tagged([traces.fold_marks(run.equity, legs, list(run.study.grid.axes))], curve=0)
+    return data, trade_marks(trades, legs, forecasts)
+
+
+def _fold_spans(run: Traded) -> Spec | None:
+    if not isinstance(run, WalkForward):
+        return None
+    return {name: packed(run.folds[name]) for name in ("start", "end")}
+
+
+def _tagged(data: Iterable[Spec], **keys: Any) -> list[Spec]:
+    return [trace | keys for trace in data]
+
+
+def _pooled(data: list[Spec]) -> Spec:
+    places: dict[tuple[Any, ...], int] = {}
+    for trace in data:
+        for name in trace.keys() & {"x", "y", *COLUMNS}:
+            trace[name] = places.setdefault(tuple(trace[name].items()), len(places))
+    return {"data": data, "arrays": [dict(items) for items in places]}
+
+
+def _stacked(study: Study) -> Spec:
+    """The dates are under the account's panels, under the prices, and at the foot."""
+    tops, bottoms, level = [], [], 0
+    for name, panel in _PANELS.items():
+        tops.append(level)
+        bottoms.append(level + panel.height)
+        level = bottoms[-1] + _PANEL_GAP + _DATES_GAP * (name in ("drawdown", "prices"))
+    height, axes, titles = bottoms[-1], {}, []
+    for at, panel in enumerate(_PANELS.values()):
+        domain = [1 - bottoms[at] / height, 1 - tops[at] / height]
+        axes[f"yaxis{at + 1 if at else ''}"] = axis(domain=domain, **panel.options)
+        titles.append(_title(panel.title, domain[1]))
+    axes["xaxis"] = _dates(study) | {"anchor": "y2"}
+    axes["xaxis2"] = _dates(study) | {"anchor": "y3", "matches": "x"}
+    axes["xaxis3"] = _dates(study) | {"anchor": f"y{len(_PANELS)}", "matches": "x"}
     pointing = {"hovermode": "x unified", "hoverdistance": 10, "dragmode": "zoom"}
     return layout(height + 70, annotations=titles, **pointing, **axes)
 
 
+def _dates(study: Study) -> Spec:
+    is_daily = np.array_equal(study.times, study.times.astype("M8[D]"))
+    return axis(
+        type="date",
+        range=[str(pd.Timestamp(time)) for time in study.times[[0, -1]]],
+        fixedrange=False,
+        rangeslider={"visible": False},
+        hoverformat="%Y-%m-%d" if is_daily else "%Y-%m-%d %H:%M:%S",
+        spikethickness=1,
+        spikecolor=GREY,
+    )
+
+
 def _title(text: str, level: float) -> Spec:
-    place = {"xref": "paper", "yref": "paper", "x": 0, "y": level, "yanchor": "bottom"}
-    return place | {"text": f"<b>{text}</b>", "showarrow": False, "font": {"color": INK}}
-
-
-def _suffix(panel: int) -> str:
-    """Plotly's axes are y, y2, y3 and so on."""
-    return str(panel + 1) if panel else ""
+    place = {"xref": "paper", "yref": "paper", "x": 0, "y": level}
+    look = {"xanchor": "left", "yanchor": "bottom", "showarrow": False, "font": {"color": INK}}
+    return place | look | {"text": f"<b>{inert(text)}</b>"}

@@ -3,49 +3,89 @@
 const PAGE_ROWS = 15;
 const BLANKS = ["", "n/a"];
 
-const numberIn = (text) => Number(text.replace(/[,%]/g, "").replace(/^inf$/, "Infinity"));
+function numberIn(text) {
+  if (text.startsWith("ruined")) return -Infinity; // Whatever it then made on paper.
+  return Number(text.replace(/[,%]/g, "").replace(/inf$/, "Infinity"));
+}
 
-function sortedRows(rows, column, direction) {
-  const blank = rows.filter((row) => BLANKS.includes(row[column]));
-  const filled = rows.filter((row) => !BLANKS.includes(row[column]));
-  const numeric = filled.every((row) => !Number.isNaN(numberIn(row[column])));
-  const key = (row) => (numeric ? numberIn(row[column]) : row[column]);
-  filled.sort((a, b) => direction * ((key(a) > key(b)) - (key(a) < key(b))));
+// The rows' places, in order. Blank ones come last.
+function sortedRows(texts, direction) {
+  const rows = [...texts.keys()];
+  const blank = rows.filter((row) => BLANKS.includes(texts[row]));
+  const filled = rows.filter((row) => !BLANKS.includes(texts[row]));
+  const numbers = texts.map(numberIn);
+  const keys = filled.some((row) => Number.isNaN(numbers[row])) ? texts : numbers;
+  filled.sort((a, b) => direction * ((keys[a] > keys[b]) - (keys[a] < keys[b])));
   return [...filled, ...blank];
 }
 
-function setUpListing(listing) {
-  const columns = ownData(listing);
-  const [body, pager] = ["tbody", ".pager"].map((part) => listing.querySelector(part));
-  const [previous, next] = pager.querySelectorAll("button");
-  const headings = [...listing.querySelectorAll("th")];
-  let rows = columns[0].map((_, at) => columns.map((column) => column[at]));
-  let first = 0;
-
-  function showFrom(row) {
-    first = row;
-    const stop = Math.min(first + PAGE_ROWS, rows.length);
-    body.replaceChildren();
-    for (const cells of rows.slice(first, stop)) {
-      const line = body.insertRow();
-      for (const text of cells) line.insertCell().textContent = text;
-    }
-    previous.disabled = first === 0;
-    next.disabled = stop === rows.length;
-    pager.hidden = rows.length <= PAGE_ROWS;
-    pager.querySelector("output").value = `${first + 1} to ${stop} of ${rows.length}`;
+class Listing {
+  // `pick`, if there is one, is called with the first place of the row that the reader chooses.
+  constructor(element, pick) {
+    this.element = element;
+    this.pick = pick;
+    this.columns = ownData(element).map(([texts, firstOrder]) => ({ texts, firstOrder }));
+    this.rows = [...this.columns[0].texts.keys()];
+    this.headings = [...element.querySelectorAll("th")];
+    this.first = 0;
+    this.picked = null;
   }
 
-  headings.forEach((heading, column) => {
-    heading.onclick = () => {
-      const ascending = heading.getAttribute("aria-sort") !== "ascending";
-      for (const other of headings) other.removeAttribute("aria-sort");
-      heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-      rows = sortedRows(rows, column, ascending ? 1 : -1);
-      showFrom(0);
+  start() {
+    const [previous, next] = this.element.querySelectorAll(".pager button");
+    this.headings.forEach((heading, column) => (heading.onclick = () => this.sortBy(column)));
+    previous.onclick = () => this.showFrom(this.first - PAGE_ROWS);
+    next.onclick = () => this.showFrom(this.first + PAGE_ROWS);
+    this.showFrom(0);
+  }
+
+  sortBy(column) {
+    const { texts, firstOrder } = this.columns[column];
+    const now = { ascending: 1, descending: -1 }[this.headings[column].getAttribute("aria-sort")];
+    const direction = now ? -now : firstOrder;
+    for (const heading of this.headings) heading.removeAttribute("aria-sort");
+    this.headings[column].setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+    this.rows = sortedRows(texts, direction);
+    this.showFrom(0);
+  }
+
+  showFrom(first) {
+    const [count, pager] = [this.rows.length, this.element.querySelector(".pager")];
+    const stop = Math.min(first + PAGE_ROWS, count);
+    const [previous, next] = pager.querySelectorAll("button");
+    this.first = first;
+    this.element.querySelector("tbody").replaceChildren(...this.rows.slice(first, stop).map((row) => this.line(row)));
+    previous.disabled = first === 0;
+    next.disabled = stop === count;
+    pager.hidden = count <= PAGE_ROWS;
+    pager.querySelector("output").value = `${first + 1} to ${stop} of ${count}`;
+  }
+
+  line(row) {
+    const line = document.createElement("tr");
+    for (const { texts } of this.columns) line.insertCell().textContent = texts[row];
+    if (row === this.picked) line.setAttribute("aria-current", "true");
+    line.tabIndex = 0;
+    line.onclick = () => this.choose(row, line);
+    line.onkeydown = (event) => {
+      const neighbour = { ArrowUp: line.previousSibling, ArrowDown: line.nextSibling }[event.key];
+      if (neighbour) neighbour.focus();
+      else if (this.pick && ["Enter", " "].includes(event.key)) line.click();
+      else return;
+      event.preventDefault();
     };
-  });
-  previous.onclick = () => showFrom(first - PAGE_ROWS);
-  next.onclick = () => showFrom(first + PAGE_ROWS);
-  showFrom(0);
+    return line;
+  }
+
+  choose(row, line) {
+    if (!this.pick) return;
+    this.pick(row);
+    this.picked = row;
+    line.setAttribute("aria-current", "true");
+  }
+
+  forget() {
+    this.picked = null;
+    this.element.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  }
 }

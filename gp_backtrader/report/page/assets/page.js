@@ -1,39 +1,55 @@
-// Brings the page to life.
+// Brings the page to life. Whatever is shown follows from the controls, so the two always agree.
 
-// A hidden chart has no width, so each is drawn when it is shown.
-function drawCharts() {
+const section = document.querySelector("#bar-by-bar");
+const timeline = section && new Timeline(section); // A notebook's page has none.
+
+function showChosenParts() {
+  for (const { dataset: { chooses }, value } of document.querySelectorAll("[data-chooses]")) {
+    for (const part of document.querySelectorAll(`[data-${chooses}]`)) {
+      part.hidden = part.dataset[chooses] !== value;
+    }
+  }
+  // A hidden chart has no width, so each is drawn when it is shown.
   for (const chart of document.querySelectorAll(".chart")) {
-    if (chart.closest("[hidden]")) continue;
+    if (chart.closest("[hidden]") || chart.drawnWidth === chart.clientWidth) continue;
     const { data, layout } = ownData(chart);
+    chart.drawnWidth = chart.clientWidth;
     Plotly.newPlot(chart, data, layout, PLOT_CONFIG);
   }
 }
 
-function showChosen({ dataset: { chooses }, value }) {
-  for (const part of document.querySelectorAll(`[data-${chooses}]`)) {
-    part.hidden = part.dataset[chooses] !== value;
-  }
+function forgetChoice() {
+  for (const listing of listings) listing.forget();
+  timeline.choice = null;
 }
 
-const timeline = new Timeline(document.querySelector("#bar-by-bar"));
+const setSymbol = (place) => (document.querySelector('[data-chooses="symbol"]').value = place);
 
-for (const chooser of document.querySelectorAll("[data-chooses]")) {
-  showChosen(chooser);
-  chooser.onchange = () => {
-    showChosen(chooser);
-    drawCharts();
-    if (chooser.dataset.chooses === "run") {
-      timeline.run = Number(chooser.value);
-      timeline.draw();
-    }
-  };
-}
-drawCharts();
-document.querySelectorAll(".listing").forEach(setUpListing);
+const PICKS = {
+  trade(row) {
+    const trade = timeline.trades[chosen("run")][row];
+    setSymbol(trade.symbol);
+    timeline.showTrade(trade);
+  },
+  fold: (row) => timeline.showFold(row),
+  symbol(row) {
+    setSymbol(row);
+    timeline.draw();
+    timeline.scrollTo("prices");
+  },
+};
 
-for (const trades of document.querySelectorAll(".trades tbody")) {
-  trades.onclick = ({ target }) => {
-    const [, entry, exit] = target.closest("tr").cells;
-    timeline.showTrade(entry.textContent, exit.textContent);
-  };
-}
+const listings = [...document.querySelectorAll(".listing")].map((element) => {
+  const pick = PICKS[element.dataset.picks];
+  return new Listing(element, pick && ((row) => (forgetChoice(), pick(row))));
+});
+
+showChosenParts();
+for (const listing of listings) listing.start();
+timeline?.start();
+
+document.addEventListener("change", ({ target }) => {
+  if (["run", "symbol"].includes(target.dataset.chooses)) forgetChoice();
+  showChosenParts();
+  timeline.draw();
+});
