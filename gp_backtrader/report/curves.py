@@ -108,13 +108,15 @@ def year_returns(years: pd.DataFrame) -> "pd.Series[float]":
 def period_returns(equity: "pd.Series[float]", unit: str) -> "pd.Series[float]":
     """The return in percent of each month (`M`) or year (`Y`) that has bars, by its first day.
 
-    Those that begin after ruin are NaN, since returns change sign there.
+    That of ruin is -100, even if the equity came back on paper, and those after it are NaN.
     """
     times, values = equity.index.to_numpy(), equity.to_numpy()
     first, last = times[[0, -1]].astype(f"datetime64[{unit}]")
     stops = times.searchsorted(np.arange(first + 1, last + 2).astype(times.dtype))
     ends = np.unique(stops) - 1
     starts = np.append(0, ends[:-1])
-    opening = np.where(np.minimum.accumulate(values)[starts] > 0, values[starts], np.nan)
+    is_alive = np.minimum.accumulate(values) > 0
+    opening = np.where(is_alive[starts], values[starts], np.nan)
+    closing = np.where(is_alive[ends], values[ends], 0)
     first_days = pd.DatetimeIndex(times[ends].astype(first.dtype).astype("datetime64[s]"))
-    return pd.Series(100 * (values[ends] / opening - 1), first_days)
+    return pd.Series(100 * (closing / opening - 1), first_days)

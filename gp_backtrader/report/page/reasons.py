@@ -17,7 +17,7 @@ _EXITS = {
     "loss_cut": "the floating loss passed loss_cut",
     "stop_out": "the broker closed all positions inside the bar, as the margin level fell to "
     "stop_out",
-    "end": "the bars, or the fold's, ended",
+    "end": "the run or its fold ended",
 }
 
 

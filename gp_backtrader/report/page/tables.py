@@ -41,7 +41,7 @@ def _shaded(returns: "pd.Series[float]") -> dict[tuple[int, int], Shaded]:
     largest = returns.abs().max() or 1
     return {
         (day.year, day.month): Shaded(
-            "ruined" if value <= -100 else stat_text("return_pct", value),
+            "ruined" if value == -100 else stat_text("return_pct", value),
             tint(LOSS if value < 0 else GAIN, 0 if math.isnan(value) else abs(value) / largest / 2),
         )
         for day, value in zip(pd.DatetimeIndex(returns.index), returns, strict=True)

@@ -47,7 +47,7 @@ _ACCOUNT_PANELS = {
     "drawdown": Panel("Drawdown", 90, {"hoverformat": ",.1f", "ticksuffix": "%"}),
 }
 _PANELS = _ACCOUNT_PANELS | {
-    "prices": Panel("{symbol} prices and trades: {run}", 290, {}),
+    "prices": Panel("{symbol} prices: {run}", 290, {}),
     "votes": Panel("Votes: {run}", 90, {"zeroline": False}),
     "atr": Panel("ATR: {run}", 60, {"hoverformat": ",.3r", "nticks": 4}),
     "rise": Panel("Forecast rise of ATR: {run}", 60, {"hoverformat": "+,.3r", "nticks": 4}),

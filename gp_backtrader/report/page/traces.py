@@ -36,7 +36,10 @@ def worst_fall_traces(curve: Curve) -> list[Spec]:
     if (fall := worst_fall(curve.equity)) is None:
         return []
     ends = curve.equity.iloc[curve.equity.index.searchsorted([fall.peak, fall.trough])]
-    depth, words = pd.Series(-fall.depth_pct, ends.index[1:]), f"Worst drawdown: {dated_fall(fall)}"
+    depth, words = (
+        pd.Series(-fall.depth_pct, ends.index[1:]),
+        f"Worst drawdown:<br>{dated_fall(fall)}",
+    )
     ring = {"symbol": "circle-open", "color": INK, "size": 11, "line": {"width": 2}}
     return [
         _marks("equity", ends, [words] * 2, ring),

@@ -53,14 +53,16 @@ function tradeMarks(trades) {
 // A heavy line, and the stop and target that it began with.
 function chosenTrade(trade, { decimals, bar_length }) {
   const heavy = links([trade], { color: colour("ink"), width: 3.5 });
+  const [from, to] = [trade.entry_time - bar_length / 2, trade.exit_time + bar_length / 2];
   const levels = [["stop", "loss"], ["target", "gain"]].filter(([name]) => trade[name] > 0);
   const rules = levels.map(([name, ink]) => ({
     panel: "prices",
     name,
-    x: [trade.entry_time - bar_length / 2, trade.exit_time + bar_length / 2],
-    y: [trade[name], trade[name]],
-    text: [`${name} at entry ${trade[name].toFixed(decimals)}`, ""],
+    x: [from, (from + to) / 2, to],
+    y: Array(3).fill(trade[name]),
+    text: ["", `${name} at entry ${trade[name].toFixed(decimals)}`, ""],
     textposition: "top center",
+    cliponaxis: false,
     textfont: { color: colour(ink) },
     mode: "lines+text",
     line: { color: colour(ink), width: 2, dash: "dash" },

@@ -48,6 +48,11 @@ showChosenParts();
 for (const listing of listings) listing.start();
 timeline?.start();
 
+section?.querySelector("#chosen button").addEventListener("click", () => {
+  forgetChoice();
+  timeline.draw();
+});
+
 document.addEventListener("change", ({ target }) => {
   if (["run", "symbol"].includes(target.dataset.chooses)) forgetChoice();
   showChosenParts();

@@ -110,7 +110,7 @@ class Timeline {
       xaxis: X_AXES[trace.panel] ?? "x3",
       yaxis: `y${this.given.panels.indexOf(trace.panel) + 1}`.replace("y1", "y"),
     }));
-    this.find("#chosen").textContent = this.choice?.words ?? "";
+    this.find("#chosen p").textContent = this.choice?.words ?? "";
     this.find("#chosen").hidden = !this.choice;
     Plotly.react(this.plot, data, this.layout(traces), { ...PLOT_CONFIG, doubleClick: false });
   }
