@@ -3,6 +3,8 @@ import pytest
 
 import gp_backtrader as gp
 from tests.markets import YEAR_2023, frame, random_walk
+from tests.report.browser import chromium, opened  # noqa: F401
+from tests.report.pages import RECKLESS
 
 HOSTILE = '_</script><a href="#evil">$\\x{$</a><img src=x onerror=alert(1)>%{y} {{7*7}} 円'
 
@@ -22,6 +24,20 @@ def small_sweep(gbpjpy):
 def small_walk(gbpjpy):
     grid = {"kernel": ["linear", "matern"]}
     return gp.walk_forward(gbpjpy, grid, start="2022", end="2023", train=200, progress=False)
+
+
+@pytest.fixture(scope="session")
+def portfolio():
+    prices = {symbol: gp.bundled_prices(symbol) for symbol in ("GBPJPY", "EURUSD", "AUDUSD")}
+    return gp.backtest(prices, stop=100, target=200, **YEAR_2023)
+
+
+@pytest.fixture(scope="session")
+def ruined_walk(gbpjpy):
+    """Some folds have an infinite profit factor, and the last is ruined."""
+    search = {"objective": "profit_factor", "min_trades": 0, "train": 30, "test": 10}
+    grid, dates = {"past": [5, 10]}, {"start": "2015", "end": "2016"}
+    return gp.walk_forward(gbpjpy, grid, lots=1, progress=False, **RECKLESS, **search, **dates)
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ import gp_backtrader as gp
 from gp_backtrader.report import images
 from gp_backtrader.report.contents import RunsReport, SweepReport, WalkReport
 from gp_backtrader.report.curves import drawdown_pct
-from gp_backtrader.report.heat_map import MOST_CELLS, Cells
+from gp_backtrader.report.heat_map import MODES, cells_of
 from gp_backtrader.report.thinning import extremes, thinned
 from tests.markets import YEAR_2023, random_walk
 
@@ -95,35 +95,37 @@ def test_a_users_text_stays_text(hostile_sweep, caplog):
     assert not caplog.records
 
 
-@pytest.mark.parametrize(
-    ("objective", "best"),
-    [("sharpe", "max"), ("profit_factor", "max"), ("max_drawdown_pct", "min")],
-)
-def test_each_cell_is_its_best_qualified_row(gbpjpy, objective, best):
-    grid = {"horizon": [10, 3, 5], "kernel": ["linear", "matern"], "past": [10, 20, 60]}
-    sweep = gp.optimize(
-        gbpjpy, grid, objective=objective, min_trades=45, progress=False, **YEAR_2023
-    )
-    qualified = sweep.table[sweep.table["trades"] >= 45]
-    expected = qualified.pivot_table(objective, "past", "horizon", best)
-    assert 0 < len(qualified) < len(sweep.table)
-
-    cells = Cells.of(sweep, "horizon", "past")
-    assert cells.x.labels == ["3", "5", "10"]
-    np.testing.assert_array_equal(cells.values, expected.reindex([10, 20, 60], columns=[3, 5, 10]))
-    column, row = cells.winner
-    assert cells.values[row, column] == sweep.best.stats[objective]
+def test_the_worst_drawdown_is_ringed_and_dated(experts):
+    figure = images.equity_image(RunsReport(experts[1:]))
+    assert "matern 20.8% from 2023-05-16 to 2023-07-20" in words(figure)
+    ring = figure.axes[1].lines[-1]
+    assert list(ring.get_ydata()) == pytest.approx([-experts[1].stats["max_drawdown_pct"]])
+    assert list(ring.get_xdata()) == [pd.Timestamp("2023-07-20")]
 
 
-def test_long_axes_share_cells_and_keep_the_best():
-    grid = {"stop": range(1, 301), "target": range(1, 251)}
-    sweep = gp.optimize(random_walk(0, 60), grid, samples=60, min_trades=1, progress=False)
-    cells = Cells.of(sweep)
-    assert max(cells.values.shape) <= MOST_CELLS
-    assert cells.x.labels[:2] == ["1 to 3", "4 to 6"]
-    assert np.nanmax(cells.values) == sweep.table["sharpe"].max()
-    assert "grey" in cells.caption
-    assert draws(images.heat_map(SweepReport(sweep, None)))
+@pytest.mark.parametrize("mode", [None, *MODES])
+def test_a_sweeps_plot_has_each_mode(small_sweep, mode):
+    written = [text.get_text() for text in small_sweep.plot(mode=mode).axes[1].texts]
+    assert written == np.ravel(cells_of(small_sweep, mode=mode or "winner").figures).tolist()
+
+
+def test_every_fold_has_its_dots_though_ruined_or_infinite(ruined_walk):
+    folds = ruined_walk.folds
+    upper, lower = images.walk_image(WalkReport(ruined_walk, None)).axes
+    dots = {line.get_label(): line.get_ydata() for line in lower.lines[1:]}
+    assert sum(map(len, dots.values())) == 2 * len(folds)
+    assert np.isfinite(np.concatenate(list(dots.values()))).all()
+    assert len(dots["Infinite out of sample"]) == np.isinf(folds["out_of_sample"]).sum() > 0
+    assert max(dots["Ruined"]) < min(dots["Out of sample"])
+    assert max(dots["Out of sample"]) < min(dots["Infinite out of sample"])
+    assert list(upper.lines[-1].get_xdata()) == folds["start"].tolist()
+
+
+@pytest.mark.parametrize("cash", [10, 1e11])
+def test_the_labels_of_any_equity_fit_the_picture(cash):
+    figure = gp.backtest(random_walk(0, 80), cash=cash, lot_max=None).plot()
+    figure.draw_without_rendering()
+    assert all(panel.get_tightbbox().x0 > 0 for panel in figure.axes)
 
 
 @pytest.mark.parametrize(
@@ -137,17 +139,21 @@ def test_long_axes_share_cells_and_keep_the_best():
 )
 def test_odd_sweeps_draw(grid, settings):
     sweep = gp.optimize(random_walk(0, 45), grid, progress=False, **settings)
-    assert len(set(Cells.of(sweep).x.labels)) == len(sweep.table)
+    assert len(set(cells_of(sweep).x.labels)) == len(sweep.table)
     assert draws(images.sweep_image(SweepReport(sweep, None)))
 
 
 @pytest.mark.parametrize(
     ("axes", "message"),
-    [(("horzon", None), "did you mean 'horizon'"), (("kernel", "kernel"), "two different")],
+    [
+        (("horzon", None), "did you mean 'horizon'"),
+        (("kernel", "kernel"), "two different"),
+        ((None, None, "medain"), "did you mean 'median'"),
+    ],
 )
 def test_bad_axes_are_refused(small_sweep, axes, message):
     with pytest.raises(ValueError, match=message):
-        images.heat_map(SweepReport(small_sweep, None, *axes))
+        small_sweep.plot(*axes)
 
 
 @pytest.mark.parametrize(("growth", "scale"), [(0, "linear"), (1e9, "log"), (np.inf, "linear")])
