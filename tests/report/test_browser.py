@@ -112,6 +112,17 @@ def test_a_chosen_trade_stands_out_with_its_levels_and_its_reasons(opened):
     assert tab.locator("[aria-current]").count() == 0
 
 
+def test_a_close_view_joins_no_thinned_points(opened):
+    run = gp.backtest(random_walk(0, 30_000, volatility=1e-4, freq="min"), lots=0.01)
+    tab = opened(run_page(RunsReport([run], years=False)))
+    mode = "plot.data.find(trace => trace.name === 'Vote').mode"
+    assert plotted(tab, mode) == "lines"
+    expect(tab.locator("#dotted")).to_be_hidden()
+    tab.locator("#trades-0 tbody tr").nth(5).click()
+    assert plotted(tab, mode) == "markers"
+    expect(tab.locator("#dotted")).to_be_in_viewport()
+
+
 def test_two_trades_that_close_on_one_bar_are_both_told_of(opened):
     run = gp.backtest(random_walk(0, 120), stop=30)
     first = int(np.flatnonzero(run.trades["exit_time"].duplicated(keep="last"))[0])

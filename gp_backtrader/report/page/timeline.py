@@ -8,11 +8,12 @@ Beside Plotly's own keys, a trace has these for `timeline.js`:
     curve       shown only while that curve is ticked
     detail      shown only while the view has room for all the traces of that name
     instead_of  shown only while the detail of that name is not
+    thinned     it lacks some bars, so a close view shows its points, and no line
 
 Its columns of numbers are places in `arrays`, since many traces have the same times.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ from . import traces
 from .forecasts import legs_of, traded_forecasts
 from .limits import Limits
 from .plotting import Spec, axis, inert, layout, packed
+from .traces import tagged
 from .trades import trade_marks
 
 
@@ -64,11 +66,11 @@ def timeline(
     study, marks = runs[0].study, []
     data = _market_traces(study, limits)
     for at, curve in reversed(list(enumerate(curves))):
-        data += _tagged(traces.curve_traces(curve, limits.equity, 0.3 / len(curves)), curve=at)
+        data += tagged(traces.curve_traces(curve, limits.equity, 0.3 / len(curves)), curve=at)
     for at, (run, trades) in enumerate(zip(runs, shown, strict=True)):
         own, own_marks = _run_traces(run, trades, limits)
-        data += _tagged(own, run=at)
-        data += _tagged(traces.worst_fall_traces(curves[at]), run=at, curve=at)
+        data += tagged(own, run=at)
+        data += tagged(traces.worst_fall_traces(curves[at]), run=at, curve=at)
         marks.append(own_marks)
     return {
         **_pooled(data),
@@ -93,7 +95,7 @@ def _market_traces(study: Study, limits: Limits) -> list[Spec]:
     data = []
     for place, market in enumerate(study.markets):
         bars = market.prices.iloc[slice(*market.span(study.period))]
-        data += _tagged(traces.price_traces(bars, limits.prices), symbol=place)
+        data += tagged(traces.price_traces(bars, limits.prices), symbol=place)
     return data
 
 
@@ -105,9 +107,9 @@ def _run_traces(run: Traded, trades: pd.DataFrame, limits: Limits) -> tuple[list
     data = traces.threshold_traces(legs)
     for place, frame in enumerate(forecasts):
         lots = traces.lots_trace(rows[rows["symbol"] == place], limits.forecasts)
-        data += _tagged([*traces.forecast_traces(frame, limits.forecasts), lots], symbol=place)
+        data += tagged([*traces.forecast_traces(frame, limits.forecasts), lots], symbol=place)
     if isinstance(run, WalkForward):
-        data += _tagged([traces.fold_marks(run.equity, legs, list(run.study.grid.axes))], curve=0)
+        data += tagged([traces.fold_marks(run.equity, legs, list(run.study.grid.axes))], curve=0)
     return data, trade_marks(trades, legs, forecasts)
 
 
@@ -115,10 +117,6 @@ def _fold_spans(run: Traded) -> Spec | None:
     if not isinstance(run, WalkForward):
         return None
     return {name: packed(run.folds[name]) for name in ("start", "end")}
-
-
-def _tagged(data: Iterable[Spec], **keys: Any) -> list[Spec]:
-    return [trace | keys for trace in data]
 
 
 def _pooled(data: list[Spec]) -> Spec:

@@ -1,6 +1,6 @@
 """The lines of the main chart. Each names its `panel`; `timeline.py` tells of their other keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,15 +20,19 @@ _LONGEST_NAME = 36  # In a tooltip.
 _IN_FULL = ("equity", "prices")  # The other panels show so few digits that half the bytes do.
 
 
+def tagged(traces: Iterable[Spec], **keys: Any) -> list[Spec]:
+    return [trace | keys for trace in traces]
+
+
 def curve_traces(curve: Curve, points: int, shade: float) -> list[Spec]:
     """Its equity and, if it was traded, its drawdown."""
     name = curve.label[:_LONGEST_NAME] + "…" * (len(curve.label) > _LONGEST_NAME)
     style = {"color": curve.colour, "dash": _DASHES[curve.dash]}
-    equity = _line("equity", name, thinned(curve.equity, points), **style)
-    if curve.stats is None:
-        return [equity]
-    falls = _line("drawdown", name, thinned(drawdown_pct(curve.equity), points), **style)
-    return [equity, falls | _filled(curve.colour, shade)]
+    lines = [_line("equity", name, thinned(curve.equity, points), **style)]
+    if curve.stats is not None:
+        falls = _line("drawdown", name, thinned(drawdown_pct(curve.equity), points), **style)
+        lines.append(falls | _filled(curve.colour, shade))
+    return tagged(lines, thinned=len(curve.equity) > points)
 
 
 def worst_fall_traces(curve: Curve) -> list[Spec]:
@@ -60,11 +64,11 @@ def fold_marks(equity: "pd.Series[float]", legs: Sequence[Result], swept: Sequen
 
 def price_traces(bars: pd.DataFrame, points: int) -> list[Spec]:
     if bars["high"].equals(bars["low"]):
-        return [_close(thinned(bars["close"], points))]
+        return tagged([_close(thinned(bars["close"], points))], thinned=len(bars) > points)
     kept = thinned(bars[["low", "high", "close"]], points)
-    lines = [*_ribbon("Bar", kept, tint(GREY, 0.45)), _close(kept["close"])]
+    lines = [*_ribbon("Bar", kept, GREY, 0.45), _close(kept["close"])]
     if len(bars) > points:
-        return lines
+        return tagged(lines, thinned=True)
     outline = {"color": GREY, "width": 1}
     candles = {
         "type": "candlestick",
@@ -75,18 +79,19 @@ def price_traces(bars: pd.DataFrame, points: int) -> list[Spec]:
         "increasing": {"line": outline, "fillcolor": "white"},
         "decreasing": {"line": outline, "fillcolor": GREY},
     } | {name: packed(bars[name]) for name in COLUMNS}
-    return [*(line | {"instead_of": "candles"} for line in lines), candles]
+    return [*tagged(lines, instead_of="candles"), candles]
 
 
 def forecast_traces(forecasts: pd.DataFrame, points: int) -> list[Spec]:
     kept = thinned(forecasts, points)
     rise = _line("rise", "Forecast rise of ATR", kept["rise"], color=LOSS, width=1)
-    return [
-        *_ribbon("Forecast", kept, tint(GAIN, 0.13)),
+    lines = [
+        *_ribbon("Forecast", kept, GAIN, 0.13),
         _line("votes", "Vote", kept["vote"], color=MUTED, width=1, shape="hv"),
         _line("atr", "ATR", kept["atr"], color=MUTED, width=1.2),
         rise | _filled(LOSS, 0.15),
     ]
+    return tagged(lines, thinned=len(kept) < len(forecasts))
 
 
 def threshold_traces(legs: Sequence[Result]) -> list[Spec]:
@@ -108,16 +113,17 @@ def lots_trace(trades: Any, points: int) -> Spec:
     held = pd.Series(np.outer(trades["lots"], [1, 0]).ravel(), pd.DatetimeIndex(times))
     kept = thinned(held, 2 * points)  # Each bar may have an entry and an exit.
     steps = _line("lots", "Lots", kept, color=GAIN, width=1, shape="hv")
-    return steps | _filled(GAIN, 0.18) | {"hoverinfo": "skip"}
+    return steps | _filled(GAIN, 0.18) | {"hoverinfo": "skip", "thinned": len(kept) < len(held)}
 
 
 def _close(closes: "pd.Series[float]") -> Spec:
     return _line("prices", "Close", closes, color=MUTED, width=1.1)
 
 
-def _ribbon(name: str, edges: pd.DataFrame, colour: str) -> list[Spec]:
-    low, high = (_line("prices", f"{name} {end}", edges[end], width=0) for end in ("low", "high"))
-    return [low, high | {"fill": "tonexty", "fillcolor": colour}]
+def _ribbon(name: str, edges: pd.DataFrame, colour: str, opacity: float) -> list[Spec]:
+    style = {"width": 0, "color": colour}
+    low, high = (_line("prices", f"{name} {end}", edges[end], **style) for end in ("low", "high"))
+    return [low, high | {"fill": "tonexty", "fillcolor": tint(colour, opacity)}]
 
 
 def _filled(colour: str, opacity: float) -> Spec:

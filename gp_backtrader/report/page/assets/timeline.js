@@ -2,6 +2,7 @@
 
 const PLOT_CONFIG = { displayModeBar: false, responsive: true, showTips: false };
 const NUMBERS = ["x", "y", "open", "high", "low", "close"];
+const FEWEST_JOINED = 60;
 const X_AXES = { equity: "x", drawdown: "x", prices: "x2" }; // The other panels share a third.
 
 const mapColumns = (trace, names, change) => ({
@@ -15,6 +16,14 @@ function clipped(trace, [from, to]) {
   // A line runs on to the edges of the view.
   if (trace.mode === "lines") [first, stop] = [Math.max(first - 1, 0), stop + 1];
   return mapColumns(trace, [...NUMBERS, "hovertext"], (column) => column.slice(first, stop));
+}
+
+// Seen closely, a line between the points that thinning kept would pass for the missing bars.
+function inView(trace, view) {
+  const part = clipped(trace, view);
+  if (!trace.thinned || part.x.length > Math.min(FEWEST_JOINED, trace.x.length / 2)) return part;
+  const dots = { mode: "markers", marker: { color: trace.line.color ?? colour("muted"), size: 4 } };
+  return { ...clipped({ ...trace, ...dots }, view), fill: "none" };
 }
 
 // Plotly would label every digit of each decade, one on top of another.
@@ -121,22 +130,23 @@ class Timeline {
   }
 
   lines() {
-    const inView = this.traces
+    const parts = this.traces
       .filter((trace) => ["run", "symbol"].every((key) => [undefined, chosen(key)].includes(trace[key])))
       .filter(({ curve }) => curve === undefined || this.find(`[data-curve="${curve}"]`).checked)
-      .map((trace) => clipped(trace, this.view));
-    const fits = (name) => inView.some(({ detail, x }) => detail === name && x.length <= this.room);
-    return inView.filter(({ detail, instead_of }) => (detail ? fits(detail) : !(instead_of && fits(instead_of))));
+      .map((trace) => inView(trace, this.view));
+    const fits = (name) => parts.some(({ detail, x }) => detail === name && x.length <= this.room);
+    this.find("#dotted").hidden = !parts.some(({ thinned, mode }) => thinned && mode === "markers");
+    return parts.filter(({ detail, instead_of }) => (detail ? fits(detail) : !(instead_of && fits(instead_of))));
   }
 
   marks() {
     const [[from, to], symbol, trade] = [this.view, chosen("symbol"), this.choice?.trade];
-    const inView = this.trades[chosen("run")].filter(
+    const trades = this.trades[chosen("run")].filter(
       (each) => each.symbol === symbol && each.exit_time >= from && each.entry_time <= to,
     );
-    const fits = inView.length <= this.room;
+    const fits = trades.length <= this.room;
     this.find("#crowded").hidden = fits;
-    return [...(inView.includes(trade) ? chosenTrade(trade, this.symbol) : []), ...tradeMarks(fits ? inView : [])];
+    return [...(trades.includes(trade) ? chosenTrade(trade, this.symbol) : []), ...tradeMarks(fits ? trades : [])];
   }
 
   layout(traces) {
