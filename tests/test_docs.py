@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import gp_backtrader as gp
+from gp_backtrader.cli.sources import listed_symbols
 from tests.markets import ROOT, YEAR_2023
 from tests.prices.yahoo_stand_in import yahoo  # noqa: F401
 
@@ -35,7 +36,7 @@ def pages_with(language, mark=""):
 @pytest.fixture
 def run(tmp_path):
     """Runs a command in a folder like a clone, with the environment active."""
-    for folder in ("data", "benchmarks"):
+    for folder in ("data", "benchmarks", "strategies"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     return lambda *command: subprocess.check_output(
@@ -80,6 +81,10 @@ def test_no_block_escapes():
     [
         ("article_experts", "matern: +68.3% in 2023, and a loss in 18 of"),
         ("crossover_with_sizer", "lot_cut"),
+        ("log_prices", "the same walk did as well on"),
+        ("portfolio", "AUDUSD"),
+        ("trading_hours", "the same search did as well on"),
+        ("trend_filter", "after those dates"),
         ("own_strategy", "trades since 1999"),
         ("plain_optstrategy", "matern, decrease_factor=3: 10,000 became 607"),
     ],
@@ -113,4 +118,9 @@ def test_the_findings_are_current(gbpjpy):
     for dates, span in (("2023", YEAR_2023), ("all", {})):
         best = gp.optimize(gbpjpy, **span).table["final_equity"][0]
         assert f"| the default grid's winner | {dates} | {best:,.0f} |" in findings
+    pairs = {symbol: gp.bundled_prices(symbol) for symbol in listed_symbols("all")}
+    for name, kernel in (("Matérn", "matern"), ("linear", "linear")):
+        for dates, span in (("2023", YEAR_2023), ("all", {})):
+            final = gp.backtest(pairs, kernel=kernel, cash=1e6, **span).stats["final_equity"]
+            assert f"| {name} | {dates} | {final:,.0f} |" in findings
     assert f"| from 2001 | {gp.walk_forward(gbpjpy).stats['final_equity']:,.0f} |" in findings

@@ -20,14 +20,17 @@ def years_sentence(label: str, years: pd.DataFrame) -> str:
     if len(years) < 2:
         return f"{label}: the prices hold no other year to check it on."
     years, kind = (years[years["whole"]], "whole") if years["whole"].any() else (years, "part")
-    returns = year_returns(years)
+    returns, idle = year_returns(years), (years["trades"] == 0).sum()
+    if idle == len(years):
+        return f"{label} made no trades in any {kind} year."
     lost = (returns < 0).sum()
     if len(years) == 1:
         verb = "lost" if lost else "did not lose"
         return f"{label} {verb} money in {years.index[0]}, the only whole year."
     return (
         f"{label} lost money in {lost} of the {len(years)} {kind} years from "
-        f"{years.index[0]} to {years.index[-1]}; its best was {returns.idxmax()} "
+        f"{years.index[0]} to {years.index[-1]}{f', and made no trades in {idle}' if idle else ''}; "
+        f"its best was {returns.idxmax()} "
         f"({returns.max():+,.1f}%) and its median {returns.median():+,.1f}%."
     )
 

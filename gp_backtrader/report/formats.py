@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..prices.spacing import DAY, HOUR, MINUTE, typical_step
 from ..study.study import Study
-from ..wording import value_text
+from ..wording import significant, value_text
 
 _MONEY, _GAIN, _RATIO, _PERCENT, _COUNT = "{:z,.2f}", "{:+z,.2f}", "{:z,.2f}", "{:,.1f}%", "{:,.0f}"
 _ANY_SIZE = "any size"  # Of a figure that may be 0.004 or 7,000: see `significant`.
@@ -93,13 +93,6 @@ def break_even(name: str, cash: float) -> float | None:
     if name in _EVEN_AT_ZERO:
         return 0
     return {"profit_factor": 1, "final_equity": cash}.get(name)
-
-
-def significant(value: float, digits: int) -> str:
-    """At least that many digits, and no exponent: `0.00412`, `7,331`."""
-    decimals = max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)
-    text = f"{value:z,.{min(decimals, 15)}f}"
-    return text.rstrip("0").rstrip(".") if decimals else text
 
 
 def setting_text(value: Any) -> str:

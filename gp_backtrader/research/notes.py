@@ -15,7 +15,7 @@ from ..settings.idle import idle_settings
 from ..study.market import Market
 from ..study.study import Study
 from ..symbols import as_pair
-from ..wording import counted
+from ..wording import counted, significant
 
 _ALIKE = 1.1  # Multiples of the equity that differ by less are told as one.
 
@@ -44,7 +44,7 @@ def assumptions(runs: Sequence[tuple[Study, Ledger]]) -> str:
 def _figures(values: Iterable[float]) -> str:
     """`2`, or `1 to 4`."""
     ordered = sorted(values)
-    return " to ".join(dict.fromkeys(f"{value:,.4g}" for value in (ordered[0], ordered[-1])))
+    return " to ".join(dict.fromkeys(significant(value, 4) for value in (ordered[0], ordered[-1])))
 
 
 def _spread(markets: Sequence[tuple[Study, Market]]) -> str:
@@ -61,7 +61,7 @@ def _spread(markets: Sequence[tuple[Study, Market]]) -> str:
         ).any():
             widest.append(own.max() / contract.pip)
     if widest:
-        parts.append(f"the bar's own if wider (up to {max(widest):,.3g} pips)")
+        parts.append(f"the bar's own if wider (up to {significant(max(widest), 3)} pips)")
     return " or ".join(parts)
 
 

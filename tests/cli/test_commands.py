@@ -116,6 +116,7 @@ def test_notes_and_the_verdict_are_printed(cli):
         assert words in out
     assert "Verdict on matern. Nothing to test: there were no trades" in out
     assert "Longest losing streak" in out
+    assert "matern made no trades in any whole year" in cli("run --cash 20").out
 
 
 def test_optimize_ends_with_its_verdict(cli):

@@ -5,9 +5,9 @@ import pytest
 
 import gp_backtrader as gp
 from gp_backtrader.report.contents import RunsReport, WalkReport
-from gp_backtrader.report.formats import significant
 from gp_backtrader.report.page import run_page, walk_page
 from gp_backtrader.report.page.forecasts import at_decisions, traded_forecasts
+from gp_backtrader.wording import significant
 from tests.markets import random_walk
 from tests.report.pages import data_of, listed
 

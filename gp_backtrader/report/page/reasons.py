@@ -10,7 +10,8 @@ from typing import Any
 from ...rules import lots
 from ...rules.money import Contract
 from ...study.study import Study
-from ..formats import significant, stat_text
+from ...wording import significant
+from ..formats import stat_text
 
 _EXITS = {
     "vote": "the opposite vote reached close_threshold",
