@@ -27,10 +27,10 @@ def years_sentence(label: str, years: pd.DataFrame) -> str:
     if len(years) == 1:
         verb = "lost" if lost else "did not lose"
         return f"{label} {verb} money in {years.index[0]}, the only whole year."
+    idle_part = f", and made no trades in {idle}" if idle else ""
     return (
         f"{label} lost money in {lost} of the {len(years)} {kind} years from "
-        f"{years.index[0]} to {years.index[-1]}{f', and made no trades in {idle}' if idle else ''}; "
-        f"its best was {returns.idxmax()} "
+        f"{years.index[0]} to {years.index[-1]}{idle_part}; its best was {returns.idxmax()} "
         f"({returns.max():+,.1f}%) and its median {returns.median():+,.1f}%."
     )
 
