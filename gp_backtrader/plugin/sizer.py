@@ -102,19 +102,16 @@ class GPSizer(bt.Sizer):
     def _base_steps(
         self, feed: _Feed, scheme: Any, entry: Entry, close: float, used_margin: float
     ) -> float:
-        contract, settings, equity = feed.contract, self.settings, self.broker.getvalue()
-        percent = settings.percent / entry.symbols
-        step_margin, by_risk = margin_of(scheme, contract.units_a_step, close), math.nan
-        if settings.like_wizard:
-            by_percent = lots.steps_like_wizard(
-                contract, percent, step_margin, equity - used_margin
-            )
-        else:
-            by_percent = lots.steps_by_margin(percent, step_margin, equity)
+        contract, settings, unit_loss = feed.contract, self.settings, math.nan
         if settings.risk:
             unit_loss = abs(entry.price - entry.stop) * scheme.profitandloss(1, close - 1, close)
-            by_risk = lots.steps_by_risk(contract, settings.risk, unit_loss, equity)
-        return lots.base_steps(contract, settings.lots, settings.risk, by_risk, by_percent)
+        step_margin, equity = (
+            margin_of(scheme, contract.units_a_step, close),
+            self.broker.getvalue(),
+        )
+        return lots.base_steps_under(
+            settings, contract, entry.symbols, step_margin, unit_loss, equity, used_margin
+        )
 
     def _cut(self, feed: _Feed, base: float, closing: Any, close: float) -> Sizing:
         """A trade that is `closing` counts as the newest, at its floating result."""

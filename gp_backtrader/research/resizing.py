@@ -89,12 +89,9 @@ def _with_entry_sized(
             opposed, settings.entry_offset
         )
     step_margin = money.margin(contract, contract.units_a_step, reading.close, reading.rate)
-    by_margin = lots.steps_by_margin(
-        contract, settings.percent / symbols, step_margin, equity, used, settings.like_wizard
-    )
     price = reading.close if math.isnan(entry.price) else entry.price
     unit_loss = abs(money.price_profit(1, entry.stop, price, reading.rate))
-    base = lots.base_steps(contract, settings.lots, settings.risk, unit_loss, equity, by_margin)
+    base = lots.base_steps_under(settings, contract, symbols, step_margin, unit_loss, equity, used)
     kept = lots.share_kept(last.losses, settings.decrease_factor, reading.atr_rises)
     entry = _with_steps(entry, reading.market, base * kept)
     if not money.can_margin(others + reading.margin(entry), equity):

@@ -1,6 +1,7 @@
 """How much to trade. Lots are counted in steps of `lot_step`, and ordered in units."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,25 @@ def base_steps(
     """The fixed `lots`; or else the steps by `risk`; or else those by percent."""
     unfixed = by_risk if risk > 0 else by_percent
     return lots * (1 / contract.lot_step) if lots > 0 else unfixed
+
+
+def base_steps_under(
+    settings: Any,
+    contract: Contract,
+    symbols: int,
+    step_margin: float,
+    unit_loss: float,
+    equity: float,
+    used_margin: float,
+) -> float:
+    """One entry's base lot, by whichever rule the settings name. The loop gives each a pass."""
+    percent = settings.percent / symbols
+    if settings.like_wizard:
+        by_percent = steps_like_wizard(contract, percent, step_margin, equity - used_margin)
+    else:
+        by_percent = steps_by_margin(percent, step_margin, equity)
+    by_risk = steps_by_risk(contract, settings.risk, unit_loss, equity)
+    return base_steps(contract, settings.lots, settings.risk, by_risk, by_percent)
 
 
 def share_kept(losses: float, decrease_factor: float, atr_rises: bool) -> float:

@@ -7,13 +7,13 @@ Both have the same file names, so that a download once made is found again.
 import hashlib
 import json
 import re
+import secrets
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import platformdirs
 
-from ...storage import write_atomically
 from ..frame import COLUMNS
 from .client import Download
 
@@ -34,7 +34,7 @@ def save(path: Path, download: Download) -> None:
         "time": download.bars.index.to_numpy("M8[s]").astype(str).tolist(),
         **{str(name): column.tolist() for name, column in download.bars.items()},
     }
-    write_atomically(path, json.dumps(content).encode())
+    _write_atomically(path, json.dumps(content).encode())
 
 
 def load(path: Path) -> Download | None:
@@ -55,3 +55,14 @@ def load(path: Path) -> Download | None:
         )
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def _write_atomically(path: Path, content: bytes) -> None:
+    """Replace `path` with `content` in one step, making its folder if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
