@@ -62,7 +62,7 @@ def assert_our_votes_and_lots(compiled, prices, **settings):
     for vote, atr_rises, row in zip(votes, rises, rows[-len(votes) :], strict=True):
         equity, margin, loss, losses = row[3:]
         by_margin = lots.steps_like_wizard(contract, 10, margin / 100, equity)
-        by_risk = lots.base_steps(contract, 0, 2, loss / 100_000, equity, by_margin)
+        by_risk = lots.steps_by_risk(contract, 2, loss / 100_000, equity)
         kept = lots.share_kept(losses, 3, atr_rises)
         sizes = (lots.units_for(contract, steps * kept) / 100_000 for steps in (by_margin, by_risk))
         expected.append([vote, *sizes])
