@@ -114,4 +114,4 @@ def measure() -> Iterator[Row]:
         yield from power(test)
     [passed] = percent_passing(a_fresh_path, 1_000)
     what = "a fresh path's drawdown, % above"
-    yield Row(what, "the 95th percentile of `drawdowns()`", passed, None, detail="1,000 markets")
+    yield Row(what, "the 95th percentile of `drawdowns()`", passed, 12, False, "1,000 markets")

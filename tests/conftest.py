@@ -1,4 +1,6 @@
+import signal
 import socket
+import threading
 
 import matplotlib
 import pytest
@@ -32,3 +34,10 @@ def loopback_only(monkeypatch):
 @pytest.fixture(scope="session")
 def gbpjpy():
     return gp.bundled_prices("GBPJPY")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_interrupts():
+    """A shell's background job ignores it, and so would the processes that the tests start."""
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, signal.default_int_handler)

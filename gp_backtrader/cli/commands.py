@@ -83,6 +83,7 @@ def optimize(flags: dict[str, Any]) -> int:
     )
     with _searching(request) as executor:
         sweep = api.optimize(grid=grid, executor=executor, **request.market, **settings)
+        sweep = replace(sweep, study=request.marked(sweep.study))
         report = SweepReport(sweep, None, x, y, request.background(sweep.study, shuffles))
         output.show(request, terminal.sweep_view(report))
         return _conclude(request, report, sweep, executor, json_output.sweep_summary)
@@ -142,7 +143,7 @@ def _side_by_side(request: Request) -> tuple[dict[str, Study], dict[str, list[An
     ]
     swept = each[0][0].grid
     studies = {
-        label_of(swept.combination(row) | cost): study.row(row)
+        label_of(swept.combination(row) | cost): request.marked(study.row(row))
         for row in range(swept.size)
         for study, cost in each
     }

@@ -36,5 +36,6 @@ def _is_of(stored: RunFile, study: Study) -> bool:
         bool(stored.findings)
         and list(map(plain_name, stored.symbol)) == list(map(plain_name, study.symbols))
         and stored.signal == (study.signal and study.signal.name)
+        and stored.signal_fingerprint == (study.signal and study.signal.fingerprint)
         and stored.settings == settings
     )

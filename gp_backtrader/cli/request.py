@@ -1,7 +1,7 @@
 """What a command line asks for: its flags, over the `run.json` or `.set` file that it names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import click
 import pandas as pd
 
 from ..errors import InputError
-from ..prices.span import bounds_of
+from ..prices.span import Period, bounds_of
 from ..report.contents import HINDSIGHT, Background, Pick
 from ..report.saved.run_file import RunFile, read_run_file
 from ..settings.account import AccountSettings
@@ -17,9 +17,10 @@ from ..settings.strategy import StrategySettings, warm_up_bars
 from ..study.market import require_distinct
 from ..study.study import Study
 from ..symbols import plain_name
+from ..wording import value_text
 from .flags import by_symbol, flag_name, parse_values
 from .sources import OPTIONS, Source, listed_symbols, load, matched_sources
-from .stored import SEARCHES, differences, for_symbols, set_file_flags, stored_flags, stored_sources
+from .stored import differences, for_symbols, set_file_flags, stored_flags, stored_sources
 
 _SETTINGS = StrategySettings.defaults() | AccountSettings.defaults()
 _SOURCE_FLAGS = {name for names in OPTIONS.values() for name in names}
@@ -42,26 +43,39 @@ class Request:
     notes: list[str] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)  # The files that it reads.
 
-    @property
-    def picks(self) -> list[Pick]:
-        """The stored settings that a search once picked, unless this one sweeps them afresh."""
-        swept = set(self.grid) if self.command in SEARCHES else set()
+    def picks(self, study: Study) -> list[Pick]:
+        """The searches behind the stored settings, less those that the study makes over again.
+
+        A narrower grid does not: it was drawn around the earlier winner.
+        """
+        swept = {name: set(map(value_text, values)) for name, values in study.grid.axes.items()}
         return [
-            p for p in (self.stored.picks if self.stored else ()) if not swept >= set(p.settings)
+            pick
+            for pick in (self.stored.picks if self.stored else ())
+            if not all(
+                swept.get(name, set()) >= set(map(value_text, values))
+                for name, values in pick.settings.items()
+            )
         ]
+
+    def marked(self, study: Study) -> Study:
+        """The study, knowing on which dates of its markets its settings were picked."""
+        symbols = set(map(plain_name, study.symbols))
+        periods = (
+            Period(bounds_of(p.start, "start")[0].asm8, bounds_of(p.end, "end")[1].asm8)
+            for p in self.picks(study)
+            if symbols & set(map(plain_name, p.symbols))
+        )
+        return replace(study, picked_on=tuple(periods))
 
     def has_hindsight(self, study: Study) -> bool:
         """Whether the study trades a market on any of the dates that picked its settings."""
-        return any(
-            set(map(plain_name, pick.symbols)) & set(map(plain_name, study.symbols))
-            and study.times[0] <= bounds_of(pick.end, "end")[1]
-            and bounds_of(pick.start, "start")[0] <= study.times[-1]
-            for pick in self.picks
-        )
+        first, last = study.times[[0, -1]]
+        return any(first <= p.last and p.first <= last for p in self.marked(study).picked_on)
 
     def background(self, study: Study, shuffles: int | None = None) -> Background:
         notes = self.notes + [HINDSIGHT] * self.has_hindsight(study)
-        return Background(notes, self.picks, self.inputs, shuffles)
+        return Background(notes, self.picks(study), self.inputs, shuffles)
 
 
 def read_request(command: str, flags: Mapping[str, Any]) -> Request:

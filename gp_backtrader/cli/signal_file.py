@@ -1,5 +1,6 @@
 """`--signal file.py:name`: a user's function, loaded from its file."""
 
+import hashlib
 import inspect
 import sys
 from collections.abc import Callable
@@ -19,6 +20,7 @@ class SignalFile:
         from ..study.signal import checked_signal  # Too slow to load for `--help`.
 
         self.path, self._source, self.__name__ = path, source, name
+        self.fingerprint = f"sha256:{hashlib.sha256(source).hexdigest()}"
         self.parameters = checked_signal(self._function).defaults  # Its settings.
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:

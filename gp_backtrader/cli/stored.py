@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import InputError
 from ..metatrader.set_file import read_set_file
 from ..prices.span import bounds_of
-from ..report.saved.run_file import SOURCES, RunFile, StoredData
+from ..report.saved.run_file import SOURCES, RunFile, StoredData, timeframe_of
 from ..settings.account import AccountSettings, each_symbols, is_by_symbol
 from ..settings.research import SearchSettings, VerdictSettings, WalkSettings
 from ..settings.strategy import StrategySettings
@@ -15,13 +15,13 @@ from ..settings.suggest import unknown
 from ..symbols import plain_name
 from .sources import Source, listed_symbols, matched_sources
 
-SEARCHES = ("optimize", "walk-forward")
-_TRADE_THE_STORED_DATES = ("run", "export", *SEARCHES)  # The others are about the latest bar.
+_SEARCHES = ("optimize", "walk-forward")
+_TRADE_THE_STORED_DATES = ("run", "export", *_SEARCHES)  # The others are about the latest bar.
 
 
 def stored_flags(stored: RunFile, command: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """A search takes the stored search. Other commands take its winner, or a walk's next pick."""
-    grid, search = (stored.grid, stored.search) if command in SEARCHES else ({}, {})
+    grid, search = (stored.grid, stored.search) if command in _SEARCHES else ({}, {})
     # The grid keeps its order, on which a seeded draw depends.
     settings = grid | stored.settings | grid
     _refuse_python(stored, settings | search, given)
@@ -42,7 +42,7 @@ def set_file_flags(
     path: Path, command: str, given: Mapping[str, Any]
 ) -> tuple[dict[str, Any], list[str]]:
     """With notes on the file. A search sweeps the optimised inputs; others take their values."""
-    settings, notes = read_set_file(path, command in SEARCHES, given.keys())
+    settings, notes = read_set_file(path, command in _SEARCHES, given.keys())
     return {name: v for name, v in settings.items() if not _goes_unsaid(name, v)}, notes
 
 
@@ -50,7 +50,13 @@ def stored_sources(stored: RunFile, command: str, given: Mapping[str, Any]) -> l
     """Where the prices come from, with `--data` and `--symbol` overriding the file."""
     symbols = listed_symbols(given["symbol"]) if "symbol" in given else []
     if data := given.get("data"):  # Another file's name speaks first.
-        return matched_sources(data, symbols or (stored.symbol if set(data) & {*SOURCES} else []))
+        sources = matched_sources(
+            data, symbols or (stored.symbol if set(data) & {*SOURCES} else [])
+        )
+        # Other reading options belong to a file, but the settings were meant for these bars.
+        built = ((each.origin or {}).get("timeframe") for each in stored.data)
+        timeframe = next(filter(None, built), None)
+        return [s._replace(options={"timeframe": timeframe}) if timeframe else s for s in sources]
     own = {}
     for symbol, described in zip(stored.symbol, stored.data, strict=True):
         origin = _origin(described, "data")
@@ -62,6 +68,9 @@ def stored_sources(stored: RunFile, command: str, given: Mapping[str, Any]) -> l
         if not (source := own.get(plain_name(symbol), service)):
             held = ", ".join(stored.symbol)
             raise InputError(f"that run's file holds {held}; give --data with --symbol")
+        for file in source.data if source.kind == "file" else ():
+            if not Path(file).exists():
+                raise InputError(f"cannot find that run's {Path(file).name}; give it with --data")
         sources.append(source._replace(symbol=symbol))
     return sources
 
@@ -77,18 +86,22 @@ def for_symbols(value: Any, symbols: Sequence[str]) -> Any:
 def differences(stored: RunFile, market: Mapping[str, Any]) -> list[str]:
     """A note for the prices, and one for the rates, if they are not those of the stored run."""
     prices = {plain_name(symbol): frame for symbol, frame in market["prices"].items()}
-    rates, changed = market["conversion"], {}
+    rates, changed, lines = market["conversion"], {}, []
     for symbol, data, conversion in zip(stored.symbol, stored.data, stored.conversion, strict=True):
         frame = prices.get(plain_name(symbol))
         own_rates = rates.get(symbol) if isinstance(rates, dict) else rates
         if frame is None or data.differs_from(frame):
             changed["data"] = True
+        now = timeframe_of(next(iter(prices.values())) if frame is None else frame)
+        if changed and data.timeframe not in (None, now):
+            lines.append(f"The stored run was on {data.timeframe} bars, and these are {now}.")
         if conversion and (own_rates is None or conversion.differs_from(own_rates)):
             changed["conversion"] = True
-    return [
+    lines += [
         f"The {name} differs from what the stored run used, so the results may too."
         for name in changed
     ]
+    return list(dict.fromkeys(lines))
 
 
 def _goes_unsaid(name: str, value: Any) -> bool:
@@ -126,7 +139,9 @@ def _without_defaults(stored: RunFile, settings: Mapping[str, Any], signal: Any)
     accounts = AccountSettings.for_symbols(stored.symbol, {})
     said = {}
     for name, value in settings.items():
-        if name in AccountSettings.model_fields:
+        if name in stored.chosen:
+            is_default = False
+        elif name in AccountSettings.model_fields:
             usual = [getattr(account, name) for account in accounts]
             is_default = each_symbols(name, value, stored.symbol) == usual
         else:

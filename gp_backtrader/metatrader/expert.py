@@ -22,6 +22,7 @@ WHAT_WAS_TESTED = (
     "it gave our votes and lots, against stand-ins for the standard library. Compare its trades in "
     "the tester with ours before it trades money."
 )
+_MONTH = 30 * 24 * 3600  # As `PeriodSeconds` has it.
 
 
 class _Declared(NamedTuple):
@@ -52,7 +53,7 @@ def require_exportable(study: Study) -> None:
 
 def expert_source(study: Study) -> bytes:
     """The `.mq5` file of a study that `require_exportable` has passed."""
-    settings, contract = study.settings, study.markets[0].terms.contract
+    settings, [market] = study.settings, study.markets
     model = forecaster_for(settings).model
     assert isinstance(model, Filter)
     path = path_of(model.weights, settings.vote)
@@ -60,7 +61,8 @@ def expert_source(study: Study) -> bytes:
         "expert.mq5",
         study,
         settings=settings,
-        pip=contract.pip,
+        pip=market.terms.contract.pip,
+        seconds=_MONTH if market.timeframe == "MN1" else int(market.step // np.timedelta64(1, "s")),
         path=path[-1:] if settings.vote == "probability" else path,
         atr_rise=rise_of(model.weights, settings.atr_rule),
         whitener=model.whitener[np.tril_indices(settings.past)],
@@ -86,6 +88,7 @@ def _rendered(template: str, study: Study, **content: Any) -> str:
         content,
         version=__version__,
         symbol=_inert(study.symbols[0]),
+        timeframe=study.markets[0].timeframe,
         tested=WHAT_WAS_TESTED,
         tunable=[_declared(*item, study.settings) for item in TUNABLE.items()],
         built_in=[_declared(*item, study.settings) for item in BUILT_IN.items()],

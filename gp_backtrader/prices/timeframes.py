@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Times
 from ..errors import InputError
+from ..wording import significant
 from .bars import Bars
 from .frame import stamp
 from .repairs import Repairs
@@ -54,6 +55,16 @@ class Timeframe:
         if not all_weekend:
             days += _TO_TRADING_DAY[weekdays(days)]
         return days - weekdays(days) * DAY if self.length == _WEEK else days
+
+
+def timeframe_name(step: np.timedelta64) -> str:
+    """MetaTrader's name for bars that far apart, or else the seconds between them."""
+    if 28 * DAY <= step <= 31 * DAY:
+        return "MN1"
+    for letter, unit in reversed(_UNITS.items()):
+        if not step % unit:
+            return f"{letter}{step // unit}"
+    return f"{significant(60 * float(step / MINUTE), 3)} s"
 
 
 def longer_bars(bars: Bars, timeframe: Timeframe, repairs: Repairs, *, are_ticks: bool) -> Bars:

@@ -14,9 +14,9 @@ from ..study.study import Study
 
 
 class Pick(NamedTuple):
-    """Settings that a search picked with hindsight, on these symbols and dates."""
+    """A search that picked among these values with hindsight, on these symbols and dates."""
 
-    settings: Sequence[str]
+    settings: dict[str, list[Any]]
     symbols: Sequence[str]
     start: str
     end: str

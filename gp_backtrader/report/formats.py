@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..prices.spacing import DAY, HOUR, MINUTE, typical_step
 from ..study.study import Study
 from ..wording import significant, value_text
 
@@ -62,7 +61,6 @@ _EVEN_AT_ZERO = (
     "recovery_factor",
     "expected_payoff",
 )
-_TIME_UNITS = {"W": 7 * DAY, "D": DAY, "H": HOUR, "M": MINUTE}
 
 # The few that a table of many runs shows.
 HEADLINE = ("return_pct", "max_drawdown_pct", "sharpe", "profit_factor", "win_rate_pct", "trades")
@@ -122,19 +120,9 @@ def headline(study: Study) -> str:
         " + ".join(symbols) if len(symbols) <= _MOST_SYMBOLS_NAMED else f"{len(symbols)} symbols"
     )
     money = f"{significant(study.cash, 10)} {study.currency or ''}".strip()
-    steps = sorted({typical_step(market.times) for market in study.markets})
-    frames = " and ".join(dict.fromkeys(map(timeframe_name, steps)))
+    shortest_first = sorted(study.markets, key=lambda market: market.step)
+    frames = " and ".join(dict.fromkeys(market.timeframe for market in shortest_first))
     return f"{markets}, {first} to {last}, {len(study.times):,} bars ({frames}), from {money}"
-
-
-def timeframe_name(step: np.timedelta64) -> str:
-    """MetaTrader's name for bars that far apart, or else the seconds between them."""
-    if 28 * DAY <= step <= 31 * DAY:
-        return "MN1"
-    for letter, unit in _TIME_UNITS.items():
-        if not step % unit:
-            return f"{letter}{step // unit}"
-    return f"{significant(60 * float(step / MINUTE), 3)} s"
 
 
 def sources(prices: Mapping[str, pd.DataFrame]) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..last_close import Ticket, next_orders
 from ..prices.frame import stamp
-from ..research.notes import study_notes
+from ..research.notes import idle_in, study_notes
 from ..research.todays_order import SymbolsOrder, TodaysOrder
 from ..rules.lots import share_kept
 from ..settings.strategy import StrategySettings
@@ -57,6 +57,7 @@ def _symbol_summary(symbol: SymbolsOrder, today: TodaysOrder) -> Summary:
     last, reading, age = symbol
     return {
         "symbol": last.symbol,
+        "timeframe": reading.market.timeframe,
         "time": pd.Timestamp(reading.time),
         "age": age._asdict(),
         "close": reading.close,
@@ -82,8 +83,9 @@ def _heading(symbol: SymbolsOrder) -> str:
     last, reading, age = symbol
     when = "which may still be open" if age.hours < 0 else f"{_duration(age.hours)} ago"
     return (
-        f"{last.symbol} closed at {_price(symbol, reading.close)} on the bar of "
-        f"{stamp(reading.time)}, {when}. The vote is {reading.vote:+z.4g}."
+        f"{last.symbol} closed at {_price(symbol, reading.close)} on the "
+        f"{reading.market.timeframe} bar of {stamp(reading.time)}, {when}. "
+        f"The vote is {reading.vote:+z.4g}."
     )
 
 
@@ -190,7 +192,8 @@ def _notes(today: TodaysOrder) -> list[str]:
     study = today.study
     # A late start matters to a backtest's figures, but not to its last bar, so it goes untold.
     as_begun = replace(study, asked=study.asked._replace(first=study.times[0]))
-    return [*study_notes(as_begun), *_account_notes(today)]
+    idle = idle_in(study, graded_votes=True).values()
+    return [*study_notes(as_begun), *idle, *_account_notes(today)]
 
 
 def _account_notes(today: TodaysOrder) -> Iterator[str]:

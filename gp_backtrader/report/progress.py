@@ -23,7 +23,9 @@ def progress_bar(label: str, wanted: bool = True) -> Iterator[Progress | None]:
     def advance(done: int, total: int) -> None:
         nonlocal bar, next_line
         if bar is None and time.monotonic() - began > _QUIET_SECONDS:
-            bar = cleanup.enter_context(_new_bar())
+            bar = _new_bar()
+            if not bar.disable:  # Or some versions of rich would end it with an empty line.
+                cleanup.enter_context(bar)
             bar.add_task(label, completed=done, total=total)
         if bar is not None:
             bar.update(bar.task_ids[0], completed=done, total=total)

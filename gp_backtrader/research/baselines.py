@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ..arrays import Bools
 from ..engines.choice import loop_engine, quickest_engine
 from ..ledger import Ledger, named_stats
 from ..plugin.strategy import GPVoteStrategy
@@ -80,12 +81,18 @@ def by_year(study: Study) -> pd.DataFrame:
 
 
 def other_dates(study: Study) -> tuple[Study | None, Study | None]:
-    """The study on the bars before its own, and on those after; None where they are too few."""
-    widest = study.widest
-    first = int(widest.times.searchsorted(study.times[0]))
-    stop = int(widest.times.searchsorted(study.times[-1], "right"))
+    """The study on the bars before its own, and on those after; None where they are too few.
 
-    def side(first: int, stop: int) -> Study | None:
+    Dates that picked its settings confirm nothing, so a side is its longest stretch without them.
+    """
+    widest = study.widest
+    times, is_fresh = widest.times, np.ones(len(widest.times), bool)
+    for period in study.picked_on:
+        is_fresh &= (times < period.first) | (period.last < times)
+
+    def side(is_on_it: Bools) -> Study | None:
+        edges = np.flatnonzero(np.diff(is_on_it & is_fresh, prepend=False, append=False))
+        first, stop = max(edges.reshape(-1, 2).tolist(), key=np.ptp, default=(0, 0))
         return study.on(widest.part(first, stop)) if stop - first >= FEWEST_BARS else None
 
-    return side(0, first), side(stop, len(widest.times))
+    return side(times < study.times[0]), side(times > study.times[-1])

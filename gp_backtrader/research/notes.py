@@ -8,7 +8,6 @@ import pandas as pd
 from ..arrays import Floats
 from ..ledger import Ledger
 from ..prices.frame import stamp
-from ..prices.spacing import typical_step
 from ..rules.money import rate_at
 from ..settings.account import SPREAD_SHARE
 from ..settings.idle import idle_settings
@@ -125,11 +124,12 @@ def study_notes(study: Study) -> list[str]:
     if study.times[-1] < last:
         shortest = min(study.markets, key=lambda market: market.times[-1])
         lines.append(f"Results end at {ends}, not {stamp(last)}, as {shortest.symbol} does.")
-    steps = [typical_step(market.times) for market in study.markets]
+    steps = [market.step for market in study.markets]
     if max(steps) > 1.5 * min(steps):
         lines.append(
             "The time frames differ, and a bar counts from the time that labels it, so the "
-            "equity takes in a long bar's close early. With fixed lots that changes no trade."
+            "equity, which sizes and margins the other symbols' trades, takes in a long bar's "
+            "close early. To rule that out, use one timeframe, or fixed lots and ample cash."
         )
     return lines
 

@@ -52,7 +52,10 @@ def checked_study(
 
     markets = markets_for(prices, symbol, account, conversion)
     asked, period = _periods(markets, start, end)
-    draft = Study(markets, period, asked, markets[0].account.cash, strategy, signal, given, grid)
+    chosen = [name for name, value in account.items() if value is not None]
+    chosen += ["account_currency"] * (len(markets) > 1 and "account_currency" not in chosen)
+    cash = markets[0].account.cash
+    draft = Study(markets, period, asked, cash, strategy, signal, given, grid, tuple(chosen))
     _refuse_missing_settings(draft)
     _refuse_ill_conditioned(draft)
     longest = (max(draft.values[name]) for name in ("past", "atr_period"))

@@ -13,7 +13,9 @@ from ..errors import InputError
 from ..prices.conversion import needed_rate
 from ..prices.frame import COLUMNS, day_numbers
 from ..prices.frames import as_prices
+from ..prices.spacing import typical_step
 from ..prices.span import Period, Span
+from ..prices.timeframes import timeframe_name
 from ..settings.account import AccountSettings, each_symbols, is_by_symbol
 from ..symbols import plain_name
 from ..terms import Terms, terms_for
@@ -36,6 +38,15 @@ class Market:
     @cached_property
     def times(self) -> Times:
         return self.prices.index.to_numpy("datetime64[us]")
+
+    @cached_property
+    def step(self) -> np.timedelta64:
+        """The usual time between its bars."""
+        return typical_step(self.times)
+
+    @property
+    def timeframe(self) -> str:
+        return timeframe_name(self.step)
 
     @cached_property
     def ohlc(self) -> list[Floats]:

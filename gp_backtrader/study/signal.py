@@ -27,6 +27,11 @@ class Signal:
     def name(self) -> str:
         return str(getattr(self.function, "__name__", type(self.function).__name__))
 
+    @property
+    def fingerprint(self) -> str | None:
+        """Of the file that it was loaded from, if it knows."""
+        return getattr(self.function, "fingerprint", None)
+
     @cached_property
     def defaults(self) -> dict[str, Any]:
         """Its further parameters, which are settings. One with no default has `Parameter.empty`."""

@@ -39,7 +39,9 @@ class Study:
     signal: Signal | None
     given: dict[str, Any]
     grid: Grid
+    chosen: tuple[str, ...] = ()  # The account's settings that are not left to a symbol's default.
     warm_up: int = 0
+    picked_on: tuple[Period, ...] = ()  # Dates on which an earlier search picked its settings.
 
     @property
     def symbols(self) -> tuple[str, ...]:

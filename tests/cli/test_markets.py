@@ -101,3 +101,10 @@ def test_lists_compare_kernels_as_forecasters(cli, gbpjpy):
     table = gp.skill(gbpjpy, {"kernel": ["linear", "matern"]}, start="2020")
     assert [row["crps"] for row in rows] == table["crps"].tolist()
     assert "no change" in cli("forecast --kernel linear,matern").out
+
+
+def test_one_symbols_files_must_be_of_one_time_frame(cli):
+    random_walk(1, 100).to_csv("GBPJPY_old.csv")
+    random_walk(2, 100, freq="4h").shift(freq="200D").to_csv("GBPJPY_new.csv")
+    error = cli("run --data GBPJPY_old.csv --data GBPJPY_new.csv").err
+    assert "GBPJPY_new.csv has H4 bars, and GBPJPY_old.csv has D1" in error

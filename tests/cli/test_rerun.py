@@ -114,7 +114,8 @@ def test_a_winner_stays_marked_through_any_chain_of_files(cli):
     assert "hindsight" in cli(f"run {back} --out 3").out
     assert "hindsight" in Path("3/report.html").read_text(encoding="utf-8")
     assert cli(f"optimize {back} --trail 0,50 --json").json["verdict"] is None
-    assert cli(f"optimize {back} --past 5,9 --stop 0,50 --shuffles 3 --json").json["verdict"]
+    assert cli(f"optimize {back} --past 5,9 --stop 0,90 --json").json["verdict"] is None
+    assert cli(f"optimize {back} --past 5,9,60 --stop 0,90 --shuffles 3 --json").json["verdict"]
 
 
 def test_run_takes_a_walks_next_settings_and_a_later_start_drops_the_stored_end(cli):
@@ -149,3 +150,41 @@ def test_format_1_paid_no_bars_spread_and_its_fingerprint_still_matches(cli):
     assert summary["notes"] == []
     assert figures(summary)[1]["final_equity"] == gp.backtest(plain).stats["final_equity"]
     assert figures(summary) != figures(cli("run --data GBPJPY.csv --json").json)
+
+
+def test_the_dates_that_picked_a_winner_never_confirm_it(cli, gbpjpy):
+    cli("optimize --past 5,60 --start 2015 --end 2023 --shuffles 0 --out o")
+    later = "--settings o/run.json --start 2024 --end 2024 --shuffles 3 --json"
+    verdicts = (
+        cli(f"run {later}").json["runs"][0]["verdict"],
+        cli(f"optimize {later} --past 60 --stop 0,90").json["verdict"],
+    )
+    for verdict in verdicts:
+        assert len(gbpjpy[:"2014"]) - 74 <= verdict["before"]["bars"] < len(gbpjpy[:"2014"])
+        assert verdict["after"]["bars"] == len(gbpjpy["2025":])
+
+
+def test_other_data_keeps_the_time_frame_and_another_symbol_the_account_that_was_given(cli):
+    random_walk(0, 900, freq="4h").to_csv("GBPJPY.csv")
+    cli("run --kernel ou --data GBPJPY.csv --timeframe D1 --out daily")
+    assert "on the D1 bar" in cli("order --settings daily/run.json --data GBPJPY.csv").out
+    cli("run --kernel ou --symbol EURUSD --account-currency USD --out given")
+    assert (
+        "was on D1 bars, and these are H4"
+        in cli("order --settings given/run.json --data GBPJPY.csv").out
+    )
+    cli("run --kernel ou --symbol EURUSD,GBPJPY --out both")
+    for folder in ("given", "both"):
+        assert "10,000 USD" in cli(f"run --settings {folder}/run.json --symbol GBPJPY").out
+    Path("GBPJPY.csv").unlink()
+    assert "GBPJPY.csv; give it with --data" in cli("run --settings daily/run.json").err
+
+
+def test_an_edited_signal_loses_its_verdict_and_an_order_tells_of_idle_settings(cli):
+    Path("my.py").write_text("def mine(prices, votes):\n    return votes\n")
+    cli("run --kernel ou --signal my.py:mine --shuffles 3 --out m")
+    order = "order --settings m/run.json --signal my.py:mine"
+    assert "The stored run" in cli(order).out
+    Path("my.py").write_text("def mine(prices, votes):\n    return -votes\n")
+    assert "No verdict is stored" in cli(order).out
+    assert "risk has no effect" in cli("order --lots 0.5 --risk 1 --stop 100").out

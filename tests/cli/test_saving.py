@@ -152,3 +152,10 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
 def test_a_printed_command_suits_every_shell(cli):
     assert 'run --settings "my runs/run.json"' in cli(f"{SWEEP} --out", "my runs").out
     assert quoted("a/run.json") == "a/run.json" and quoted("$(date)") == "'$(date)'"
+
+
+def test_a_run_that_reads_one_of_a_folders_files_cannot_take_its_place(cli):
+    cli("export --kernel linear --out e")
+    before = contents("e")
+    assert "this run reads it" in cli("run --settings e/gp_expert.set --out e").err
+    assert contents("e") == before

@@ -29,6 +29,7 @@ double floating() { return profit_of(held_lots, entered_at, closes.back()); }
 
 const string _Symbol = "GBPJPY";
 const ENUM_TIMEFRAMES _Period = PERIOD_D1;
+int PeriodSeconds(ENUM_TIMEFRAMES) { return 86400; }
 const double _Point = 0.001;
 const int _Digits = 3;
 void Print(string text) { fprintf(stderr, "%s\n", text.c_str()); }

@@ -86,4 +86,4 @@ def test_a_folder_holds_one_whole_export_and_loses_nothing_else(cli):
 def test_a_winner_stays_marked_as_one(cli):
     cli("optimize --past 5,30 --shuffles 0 --out o")
     assert cli("export --settings o/run.json --out e").out.count("hindsight") == 1
-    assert json.loads(Path("e/run.json").read_text())["picks"][0]["settings"] == ["past"]
+    assert json.loads(Path("e/run.json").read_text())["picks"][0]["settings"].keys() == {"past"}

@@ -305,3 +305,89 @@ def test_a_spread_line_in_points_is_refused():
 
     with pytest.raises(gp.InputError, match="looks like points"):
         analysis(own_cerebro(WithSpread(dataname=PRICES.assign(spread=20))))
+
+
+CRASH = [QUIET, QUIET, (100, 100.1, 90, 91)]
+
+
+def sell_stop(size, price, **more):
+    return lambda s: s.sell(size=size, price=price, **{"exectype": bt.Order.Stop} | more)
+
+
+def each(*steps):
+    return lambda strategy: [step(strategy) for step in steps]
+
+
+@pytest.mark.parametrize(
+    ("stops", "profit"),
+    [
+        ([sell_stop(1_000, 98), sell_stop(1_000, 99)], -3_000),
+        ([sell_stop(2_000, 99, exectype=bt.Order.StopLimit, plimit=98)], -2_000),
+        # Then 9,500 + 1,500 (p - 100) falls to half of the margin, 1,500 p / 30.
+        ([sell_stop(500, 99)], -500 + 1_500 * (140_500 / 1_475 - 100)),
+    ],
+)
+def test_stops_on_the_way_come_before_a_stop_out(stops, profit):
+    _, trades = played(CRASH, {0: lambda s: s.buy(size=2_000), 1: each(*stops)})
+    assert trades["profit"].tolist() == pytest.approx([profit])
+
+
+def test_units_that_a_stop_order_adds_never_meet_the_prices_before_it():
+    steps = {
+        0: lambda s: s.buy(size=10),
+        1: lambda s: s.buy(size=2_500, exectype=bt.Order.Stop, price=104),
+    }
+    _, trades = played([QUIET, QUIET, (100, 105, 99.9, 105)], steps)
+    assert trades[["profit", "reason"]].values.tolist() == [[pytest.approx(2_550), "end"]]
+
+
+def test_orders_on_one_side_fill_nearest_first():
+    def buy_lower(strategy):
+        strategy.buy(size=100, exectype=bt.Order.Limit, price=95)
+
+    _, trades = played(
+        CRASH, {0: lambda s: s.buy(size=100), 1: each(buy_lower, sell_stop(100, 99))}
+    )
+    assert trades[["entry_price", "exit_price"]].values.tolist() == [[100, 99], [95, 91]]
+
+
+def test_a_stop_out_closes_each_of_backtraders_trades():
+    strategy, _ = played(CRASH, {0: lambda s: [s.buy(size=1_000, tradeid=n) for n in (0, 1)]})
+    assert [last.isclosed for *_, last in strategy._trades[strategy.data].values()] == [True, True]
+
+
+def test_on_close_only_prices_a_bracket_is_live_at_the_next_close():
+    terms = {"exectype": bt.Order.Market, "stopprice": 99.5, "limitprice": 101}
+    _, trades = played([100.0, 99.0, 102.0], {0: lambda s: s.buy_bracket(size=100, **terms)})
+    assert trades["exit_price"].tolist() == [99]
+
+
+@pytest.mark.parametrize("slip_match", [True, False])
+def test_on_close_only_prices_a_stop_pays_backtraders_slippage(slip_match):
+    cerebro = own_cerebro(frame([100.0, 100.0, 99.0, 98.0]), account=IN_YEN)
+    cerebro.broker.set_slippage_fixed(0.25, slip_match=slip_match)
+    _, trades = played(
+        None, {0: lambda s: s.buy(size=100), 1: sell_stop(100, 99.5)}, cerebro=cerebro
+    )
+    assert trades[["entry_price", "exit_price"]].values.tolist() == [[100.25, 98.75]]
+
+
+def test_a_filler_has_one_turn_in_a_bar():
+    cerebro = own_cerebro(frame([QUIET] * 4).assign(volume=100.0), account=IN_YEN)
+    cerebro.broker.set_filler(bt.broker.fillers.FixedBarPerc(perc=100))
+    steps = {0: lambda s: s.buy(size=100), 1: sell_stop(200, 99, exectype=bt.Order.Limit)}
+    played(None, steps, cerebro=cerebro)
+    assert len({fill.dt for fill in cerebro.broker.orders[-1].executed.exbits}) == 2
+
+
+def test_backtraders_own_scheme_sizes_a_reversal_afresh_and_charges_every_night():
+    cerebro = own_cerebro(random_walk(5, 160, "closes", freq="D"), account=None)
+    cerebro.broker.setcommission(interest=0.365)
+    cerebro.broker.setcash(1e6)
+    cerebro.addsizer(bt.sizers.PercentSizerInt, percents=90)
+    trades = analysis(cerebro).trades
+    assert (trades["lots"] * trades["entry_price"]).between(7e5, 1.1e6).all()
+    shorts = trades[trades["side"] == "short"]
+    nights = (shorts["exit_time"] - shorts["entry_time"]).dt.days
+    expected = -0.001 * nights * shorts["lots"] * shorts["entry_price"]
+    assert len(shorts) > 3 and shorts["swap"].tolist() == pytest.approx(expected.tolist())

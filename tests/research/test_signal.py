@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gp_backtrader as gp
+from benchmarks.markets import market
 from tests.markets import ENGINES, assert_same_ledger, assert_same_stats, random_walk
 
 PRICES = random_walk(7, 300)
@@ -100,3 +101,18 @@ def test_votes_that_were_fitted_beforehand_never_pass_for_an_edge():
     verdict = gp.backtest(prices, signal=lambda prices, votes: prices["fitted"]).verdict(19)
     assert (verdict.p_value, verdict.significant, verdict.conclusion) == (0.05, False, "Unproven")
     assert "never changed the signal's votes" in str(verdict)
+
+
+def test_a_column_that_shuffles_leave_on_the_real_path_never_passes_for_an_edge():
+    prices = market("reverting", 1_000, seed=0)
+    prices = prices.assign(before=prices["close"].shift())
+
+    def of_a_column(prices, votes):
+        return -100 * np.sign(prices["close"] - prices["before"])
+
+    def worked_out(prices, votes):
+        return -100 * np.sign(prices["close"].diff())
+
+    assert gp.backtest(prices, signal=worked_out).verdict(19).significant
+    verdict = gp.backtest(prices, signal=of_a_column).verdict(19)
+    assert not verdict.significant and "reads a column of your own" in str(verdict)

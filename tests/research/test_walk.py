@@ -18,7 +18,7 @@ FOLDS = {"train": 120, "test": 70, "swap_long": 3}
 def test_each_fold_is_a_sweep_and_then_a_backtest(anchored, engine):
     walk = gp.walk_forward(PRICES, GRID, anchored=anchored, engine=engine, **FOLDS)
     assert walk.folds["start"].tolist() == PRICES.index[[154, 224, 294, 364]].tolist()
-    assert walk.equity.index.equals(PRICES.index[154:])
+    assert walk.equity.index.tolist() == PRICES.index[154:].tolist()
     cash, trades = 10_000, []
     for number, fold in enumerate(walk.folds.itertuples()):
         first, last = PRICES.index[[34 if anchored else 34 + 70 * number, 153 + 70 * number]]

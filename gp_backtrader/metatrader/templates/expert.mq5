@@ -1,4 +1,4 @@
-// A Gaussian process expert, exported by gp-backtrader {{ version }} for {{ symbol }}.
+// A Gaussian process expert, exported by gp-backtrader {{ version }} for {{ symbol }}, {{ timeframe }}.
 // {{ tested | wordwrap(96, wrapstring="\r\n// ") }}
 
 #include <Expert\Expert.mqh>
@@ -263,6 +263,8 @@ int Refuse(string why) {
 int OnInit(void) {
   if (!InputsFitTheWeights())
     return Refuse("The GP_ inputs are built in: reset them, or export again.");
+  if (PeriodSeconds(_Period) != {{ seconds }})
+    return Refuse("These settings were tested on {{ timeframe }} bars: use that time frame.");
   if (!DistancesFitTheSymbol())
     return Refuse("This symbol's pip is not {{ pip }}: export again with --pip.");
   return Assemble() ? (int)INIT_SUCCEEDED : Refuse("The standard library refused the inputs.");

@@ -175,12 +175,15 @@ class ForexBroker(bt.brokers.BackBroker):
 
     def size_as_if_flat(self, sizer: Any, data: Any, isbuy: bool) -> float:
         """Hides a position that is about to be closed, so that any sizer sizes a fresh entry."""
-        position, self.positions[data] = self.positions[data], _FLAT
+        instrument, cash = self.instruments[data], self.cash
+        if instrument.position.size:
+            self.cash += instrument.worth(instrument.close)
+        self.positions[data] = _FLAT
         try:
             units: float = abs(sizer.getsizing(data, isbuy))
             return units
         finally:
-            self.positions[data] = position
+            self.positions[data], self.cash = instrument.position, cash
 
     def _get_value(self, datas: Any = None, lever: bool = False) -> float:
         while self._cash_addition:
@@ -253,12 +256,14 @@ class ForexBroker(bt.brokers.BackBroker):
         self._end(order)
 
     def liquidate(self, instrument: Instrument, price: float) -> None:
-        """Close a position by a market order of the broker's own, whose reason is `stop_out`."""
-        size, opener = instrument.position.size, instrument.opening_order
-        send = self.sell if size > 0 else self.buy
-        details = {"tradeid": opener.tradeid, "_checksubmit": False, "reason": "stop_out"}
-        order = send(opener.owner, instrument.data, abs(size), **details)
-        self.attempt(order, self._execute, 0, price)
+        """Close a position by market orders of the broker's own, whose reason is `stop_out`."""
+        position, details = instrument.position, {"_checksubmit": False, "reason": "stop_out"}
+        send = self.sell if position.size > 0 else self.buy
+        parts = [(*who, abs(n)) for who, n in instrument.holders.items() if n * position.size > 0]
+        for owner, tradeid, units in [*parts[:-1], (*parts[-1][:2], math.inf)]:
+            if size := min(units, abs(position.size)):
+                order = send(owner, instrument.data, size, tradeid=tradeid, **details)
+                self.attempt(order, self._execute, 0, price)
 
     def _bracketize(self, order: Any, cancel: bool = False) -> None:
         if order.parent is not None or order.ref in self._pchildren:  # Quick orders have no entry.
@@ -282,12 +287,19 @@ class ForexBroker(bt.brokers.BackBroker):
     ) -> Any:
         """With no `ago`, this is backtrader's trial at submission, which returns the cash left."""
         instrument = self.instruments[order.data]
-        instrument.opening_order = order
+        if (
+            ago is None
+        ):  # Under our scheme a position takes no cash, and its margin is checked later.
+            is_forex = instrument.is_forex
+            return (
+                max(cash, 0.0) if is_forex else super()._execute(order, ago, price, cash, position)
+            )
+        held, holder = instrument.position.size, (order.owner, order.tradeid)
         if not instrument.is_forex:
-            return super()._execute(order, ago, price, cash, position, dtcoc)
-        if ago is None:  # A position takes no cash, and its margin is checked when it fills.
-            return max(cash, 0.0)
-        if price is not None:
+            super()._execute(order, ago, price, dtcoc=dtcoc)
+            if dtcoc:  # Interest runs from the fill, which backtrader dates at the new bar.
+                instrument.position.datetime = order.data.num2date(dtcoc)
+        elif price is not None:
             size = order.executed.remsize
             if self.p.filler is not None:
                 size = math.copysign(self.p.filler(order, price, ago), size)
@@ -296,6 +308,7 @@ class ForexBroker(bt.brokers.BackBroker):
             instrument.fill_terms = spread, order.exectype not in _LIMIT_KINDS
             self._fill(instrument, order, size, price, time)
             instrument.fill_terms = instrument.spread, True
+        instrument.book(holder, instrument.position.size - held)
         return None
 
     def _fill(

@@ -22,7 +22,7 @@ class Instrument:
         self.data, self.scheme, self.position, self.place = data, scheme, position, place
         self.is_forex = isinstance(scheme, ForexCommInfo)
         self.is_traded = self.moved = False
-        self.opening_order: Any = None  # That of the position. A stop-out goes to its owner.
+        self.holders: dict[tuple[Any, int], float] = {}  # The units of each owner and tradeid.
 
         self.bars = 0
         self.time = self.previous_time = -math.inf
@@ -79,6 +79,15 @@ class Instrument:
             self.fill_terms = self.spread, True
         if self.is_traded:
             self._check_bar()
+
+    def book(self, holder: tuple[Any, int], units: float) -> None:
+        """Note whose the units are, since a stop-out must close each of backtrader's Trades."""
+        if left := self.holders.pop(holder, 0) + units:
+            self.holders[holder] = left
+
+    def path(self) -> tuple[float, float, float]:
+        """The start, high and low of the part of this bar in which the position was held."""
+        return fills.path_after(self.entered_at, self.open, self.high, self.low)
 
     def priced(self) -> Any:
         """The scheme, ready to answer for this feed's latest bar."""

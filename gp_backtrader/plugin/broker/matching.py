@@ -13,12 +13,19 @@ import backtrader as bt
 
 from ...rules import fills
 from .instrument import Instrument
-from .orders import ALIVE, LIMIT, MARKET, STOP, STOP_KINDS, closed_by
-
-Orders = list[Any]
+from .orders import ALIVE, LIMIT, MARKET, STOP, closed_by
+from .resting import (
+    Orders,
+    attempt,
+    fill_at_start,
+    fill_entry,
+    fill_in_range,
+    first_on_the_way,
+    is_final_stop,
+    is_in_range,
+)
 
 _AT_ONCE = (MARKET, bt.Order.Historical)
-_AT_A_LEVEL = (LIMIT, *STOP_KINDS)
 
 
 def play_bar(broker: Any) -> None:
@@ -30,12 +37,12 @@ def play_bar(broker: Any) -> None:
     for instrument in swaps_later:
         broker.book_swap(instrument)
     for instrument, orders in resting.items():
-        _fill_entries(broker, instrument, orders)
-        _fill_exits_at_start(broker, instrument, orders)
-    if _least_cushion(broker) <= 0:
-        _stop_out(broker, resting)
+        fill_at_start(broker, instrument, orders)
+        if not instrument.position.size and fill_entry(broker, instrument, orders):
+            fill_at_start(broker, instrument, orders)
+    _go_to_the_worst(broker, resting)
     for instrument, orders in resting.items():
-        _fill_exits_in_range(broker, instrument, orders)
+        fill_in_range(broker, instrument, orders)
 
 
 def _due_orders(broker: Any) -> tuple[Orders, dict[Instrument, Orders]]:
@@ -50,7 +57,7 @@ def _due_orders(broker: Any) -> tuple[Orders, dict[Instrument, Orders]]:
             continue
         elif kind in _AT_ONCE:
             market.append(order)
-        elif kind not in (LIMIT, STOP) or _is_in_range(order, instrument.high, instrument.low):
+        elif kind not in (LIMIT, STOP) or is_in_range(order, instrument.high, instrument.low):
             resting.setdefault(instrument, []).append(order)
     if len(resting) > 1:
         resting = dict(sorted(resting.items(), key=lambda item: item[0].place))
@@ -102,6 +109,9 @@ def _fill_at_market(broker: Any, order: Any) -> None:
         return
     if _fills_at_close(broker, instrument, order):
         broker.attempt(order, broker.fill_at_close)
+        for child in broker._toactivate:  # For a bracket, this is the bar after its entry.
+            if child.parent is order:
+                child.activate()
     elif order.exectype == MARKET:
         bar = instrument.open, instrument.high, instrument.low
         broker.attempt(order, broker._try_exec_market, *bar)
@@ -109,44 +119,27 @@ def _fill_at_market(broker: Any, order: Any) -> None:
         broker.attempt(order, broker._try_exec)
 
 
-def _fill_entries(broker: Any, instrument: Instrument, orders: Orders) -> None:
-    """Fill the waiting orders that open or add. Each has then had its turn, and leaves the list."""
-    position = instrument.position
-    for order in tuple(orders):
-        if order.size * position.size < 0 or order.info.get("reduce_only"):
-            continue
-        orders.remove(order)
-        if order.status in ALIVE and order.active():
-            bar, was_flat = _path(instrument, order), not position.size
-            price = fills.fill_price(_direction(order), order.created.price, *bar)
-            _attempt(broker, instrument, order, *bar)
-            if was_flat and position.size:
-                instrument.entered_at = price if order.exectype in _AT_A_LEVEL else position.price
+def _go_to_the_worst(broker: Any, resting: dict[Instrument, Orders]) -> None:
+    """Move every position against its holder, and close them all if the cushion runs out.
 
-
-def _fill_exits_at_start(broker: Any, instrument: Instrument, orders: Orders) -> None:
-    for order in orders:
-        start, high, low = _path(instrument, order)
-        if _is_reached(instrument, order, start, start):
-            _attempt(broker, instrument, order, start, high, low)
-
-
-def _fill_exits_in_range(broker: Any, instrument: Instrument, orders: Orders) -> None:
-    """Stops go first: a bar does not tell which level came first, so the worse is assumed."""
-    if len(orders) > 1 and orders[0].exectype == LIMIT:
-        orders.sort(key=lambda order: order.exectype == LIMIT)
-    for order in orders:
-        start, high, low = _path(instrument, order)
-        if order.exectype not in (LIMIT, STOP):
-            if _is_live(instrument, order):
-                _attempt(broker, instrument, order, start, high, low)
-        elif _is_reached(instrument, order, high, low):
-            if order.exectype == STOP and any(
-                other.exectype == LIMIT and _is_reached(instrument, other, high, low)
-                for other in orders
-            ):
-                order.addinfo(ambiguous=True)
-            _attempt(broker, instrument, order, start, high, low)
+    An order on the way that leaves a position, such as a partial stop, begins a new stretch.
+    """
+    reached: dict[Instrument, float] = {}
+    while True:
+        firsts = {each: first_on_the_way(each, orders) for each, orders in resting.items()}
+        turns = {each: o for each, o in firsts.items() if o and not is_final_stop(each, o)}
+        if not turns and _least_cushion(broker) > 0:
+            return
+        paths = {
+            each: _stretch(each, reached.get(each), firsts.get(each))
+            for each in broker.traded
+            if each.position.size
+        }
+        if _stop_out(broker, paths) or not turns:
+            return
+        reached |= {each: worst for each, (_, worst) in paths.items()}
+        for each, order in turns.items():
+            attempt(broker, each, resting[each], order)
 
 
 def _least_cushion(broker: Any) -> float:
@@ -160,79 +153,27 @@ def _least_cushion(broker: Any) -> float:
     return least
 
 
-def _stop_out(broker: Any, resting: dict[Instrument, Orders]) -> None:
-    """Close every position where the cushion runs out, as all move to their worst together."""
-    level, paths = broker.stop_out, []
+def _stop_out(broker: Any, paths: dict[Instrument, tuple[float, float]]) -> bool:
+    """Close every position where the cushion runs out, if it does, as all move together."""
+    level = broker.stop_out
     at_start = at_worst = broker.cash
-    for instrument in broker.traded:
-        if instrument.position.size:
-            start, worst = _worst_path(instrument, resting.get(instrument, []))
-            paths.append((instrument, start, worst))
-            at_start += instrument.cushion(start, level)
-            at_worst += instrument.cushion(worst, level)
-    share = fills.stop_out_share(level, at_start, at_worst)
-    if paths and share >= 0:
-        for order in tuple(broker.pending):
-            broker.cancel(order)
-        for instrument, start, worst in paths:
-            broker.liquidate(instrument, fills.price_along(start, worst, share))
+    for instrument, (start, worst) in paths.items():
+        at_start += instrument.cushion(start, level)
+        at_worst += instrument.cushion(worst, level)
+    if not (paths and (share := fills.stop_out_share(level, at_start, at_worst)) >= 0):
+        return False
+    for order in tuple(broker.pending):
+        broker.cancel(order)
+    for instrument, (start, worst) in paths.items():
+        broker.liquidate(instrument, fills.price_along(start, worst, share))
+    return True
 
 
-def _worst_path(instrument: Instrument, orders: Orders) -> tuple[float, float]:
-    """A position's start and worst price. A feed with no new bar stays at its latest close."""
+def _stretch(instrument: Instrument, since: float | None, order: Any) -> tuple[float, float]:
+    """Where a position starts, and its worst price: the `order`'s, or else the bar's extreme."""
     if not instrument.moved:
         return instrument.close, instrument.close
-    size = instrument.position.size
-    start, high, low = fills.path_after(
-        instrument.entered_at, instrument.open, instrument.high, instrument.low
-    )
-    side, stop = math.copysign(1, size), math.nan
-    for order in orders:
-        closes_all = order.exectype in STOP_KINDS and side * (size + order.executed.remsize) <= 0
-        if closes_all and order.status in ALIVE and order.active():
-            level = order.created.price
-            stop = stop if side * stop > side * level else level
-    return start, fills.worst_price(side, stop, high, low)
-
-
-def _path(instrument: Instrument, order: Any) -> tuple[float, float, float]:
-    """The start, high and low of the part of the bar in which the order was live."""
-    if instrument.entered_at > 0 and order.info.get("reduce_only"):
-        return fills.path_after(
-            instrument.entered_at, instrument.open, instrument.high, instrument.low
-        )
-    return instrument.open, instrument.high, instrument.low
-
-
-def _direction(order: Any) -> float:
-    """The way that the price must go to reach the order: a buy stop lies above, a limit below."""
-    return 1.0 if (order.size > 0) == (order.exectype != LIMIT) else -1.0
-
-
-def _is_in_range(order: Any, high: float, low: float) -> bool:
-    return fills.reaches(_direction(order), order.created.price, high, low)
-
-
-def _is_reached(instrument: Instrument, order: Any, high: float, low: float) -> bool:
-    at_level = order.exectype in _AT_A_LEVEL and _is_in_range(order, high, low)
-    return at_level and _is_live(instrument, order)
-
-
-def _is_live(instrument: Instrument, order: Any) -> bool:
-    size = order.executed.remsize
-    if order.info.get("reduce_only") and closed_by(size, instrument.position.size) != size:
-        return False
-    return bool(order.status in ALIVE and order.active())
-
-
-def _attempt(
-    broker: Any, instrument: Instrument, order: Any, start: float, high: float, low: float
-) -> None:
-    """Let backtrader price the fill, so that its slippage settings and trailing stops hold."""
-    level = order.created.price
-    if order.exectype == LIMIT:
-        broker.attempt(order, broker._try_exec_limit, start, high, low, level)
-    elif order.exectype in STOP_KINDS:
-        broker.attempt(order, broker._try_exec_stop, start, high, low, level, instrument.close)
-    else:
-        broker.attempt(order, broker._try_exec)
+    start, high, low = instrument.path()
+    level = math.nan if order is None else order.created.price
+    side = math.copysign(1, instrument.position.size)
+    return since or start, fills.worst_price(side, level, high, low)

@@ -68,7 +68,8 @@ def by_name(
     if len(rivals) > 1 or any(len(claims) > 1 for claims in sets[best]):
         raise InputError(
             f"several columns could be the price ({_listed(offered)}); "
-            "name one with column= (--column), drop the rest, or head them Open, High, Low, Close"
+            "name one with column= (--column) if this is a file, drop the rest, "
+            "or head them Open, High, Low, Close"
         )
     return [claims[0] for claims in sets[best]]
 

@@ -7,7 +7,11 @@ import numpy as np
 from ...errors import InputError
 from ..bars import Bars, RawBars
 from ..frame import COLUMNS
+from ..spacing import INSTANT, MINUTE, sample_steps
+from ..timeframes import timeframe_name
 from .sources import Source
+
+_FEWEST_STEPS = 5
 
 
 def joined(files: list[tuple[Source, RawBars]]) -> RawBars:
@@ -15,6 +19,7 @@ def joined(files: list[tuple[Source, RawBars]]) -> RawBars:
     pairs = sorted({raw.pair for _, raw in files if raw.pair})
     if len(pairs) > 1:
         raise InputError(f"the files are of {' and '.join(pairs)}; give those of one symbol")
+    _refuse_mixed_timeframes(files)
     parts = _in_order([(source, raw) for source, raw in files if len(raw.bars)])
     if not parts:
         raise InputError("no row has a date and a price; export the bars again")
@@ -39,6 +44,23 @@ def joined(files: list[tuple[Source, RawBars]]) -> RawBars:
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         any(part.are_ticks for part in parts),
     )
+
+
+def _refuse_mixed_timeframes(files: list[tuple[Source, RawBars]]) -> None:
+    """Each file is judged by its shorter steps, since a quiet market leaves bars out."""
+    named = []
+    for source, raw in files if len(files) > 1 else ():
+        steps = np.sort(sample_steps(raw.bars.times))
+        if len(steps := steps[steps > INSTANT]) >= _FEWEST_STEPS and not raw.are_ticks:
+            named.append((steps[len(steps) // 10], source.name))
+    if not named:
+        return
+    (short, one), (long, other) = min(named), max(named)
+    if long >= MINUTE and long > 1.5 * short:
+        raise InputError(
+            f"{one} has {timeframe_name(short)} bars, and {other} has {timeframe_name(long)}; "
+            "give a symbol's files in one time frame"
+        )
 
 
 def _in_order(files: list[tuple[Source, RawBars]]) -> list[RawBars]:

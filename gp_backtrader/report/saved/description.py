@@ -33,6 +33,8 @@ def run_file_of(report: Report) -> RunFile:
         conversion=[None if m.conversion is None else described(m.conversion) for m in markets],
         strategy=study.strategy.__name__ if study.has_own_strategy else None,
         signal=study.signal.name if study.signal else None,
+        signal_fingerprint=study.signal.fingerprint if study.signal else None,
+        chosen=list(study.chosen),
         **fields,
     )
 
@@ -88,7 +90,7 @@ def _shuffles(report: SweepReport | WalkReport) -> dict[str, int]:
 
 
 def _picks(study: Study) -> list[Pick]:
-    swept = [name for name, values in study.grid.axes.items() if len(values) > 1]
+    swept = {name: values for name, values in study.grid.axes.items() if len(values) > 1}
     return [Pick(swept, list(study.symbols), *_dates(study))] if swept else []
 
 

@@ -29,8 +29,9 @@ def replaceable(folder: Path, names: Collection[str], inputs: Collection[Path]) 
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"cannot write in {existing}; choose another folder")
     read = [name for name in {*names, *_listed_files(folder)} if _is_among(folder / name, inputs)]
-    ours = [name for name in _unchanged_files(folder) if name not in read]
-    for name in names:
+    earlier = _unchanged_files(folder)
+    ours = [name for name in earlier if name not in read]
+    for name in (*names, *earlier) if names else ():
         if os.path.lexists(folder / name) and name not in ours:
             why = "this run reads it" if name in read else "no earlier run wrote it as it is"
             raise InputError(f"{folder / name} would be replaced, and {why}; choose another folder")

@@ -12,6 +12,8 @@ from pydantic import BaseModel, ValidationError, field_serializer, field_validat
 
 from ...errors import InputError
 from ...prices.frame import COLUMNS
+from ...prices.spacing import typical_step
+from ...prices.timeframes import timeframe_name
 from ..contents import Pick
 from ..json_output import as_json
 
@@ -27,6 +29,7 @@ class StoredData(BaseModel):
     first: datetime
     last: datetime
     bars: int
+    timeframe: str | None = None
     fingerprint: str
     spread_fingerprint: str | None = None
 
@@ -70,7 +73,9 @@ class RunFile(BaseModel):
     conversion: list[StoredData | None]
     strategy: str | None
     signal: str | None = None
+    signal_fingerprint: str | None = None  # Of its file, if `--signal` gave it.
     settings: dict[str, Any]
+    chosen: list[str] = []  # The account's settings that are no symbol's defaults, but the user's.
     grid: dict[str, list[Any]] = {}
     search: dict[str, Any] = {}
     picks: list[Pick] = []
@@ -126,7 +131,7 @@ def read_run_file(path: Path) -> RunFile:
 def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
     """Those runs paid no bar's own spread, and listed neither their picks nor their files."""
     settings, grid = old["settings"] | {"bar_spread": False}, old.get("grid", {})
-    picks = [Pick(list(grid), [old["symbol"]], old["start"], old["end"])] if grid else []
+    picks = [Pick(grid, [old["symbol"]], old["start"], old["end"])] if grid else []
     own = {"optimize": ["table.csv", "heatmap.png"], "walk-forward": ["folds.csv"]}
     names = ["report.html", "equity.png", "equity.csv", "trades.csv", *own.get(old["command"], [])]
     if old["command"] == "walk-forward":
@@ -142,9 +147,14 @@ def described(data: "pd.DataFrame | pd.Series[float]") -> StoredData:
         first=data.index[0].floor("us"),
         last=data.index[-1].ceil("us"),
         bars=len(data),
+        timeframe=timeframe_of(data),
         fingerprint=prices,
         spread_fingerprint=spreads,
     )
+
+
+def timeframe_of(data: "pd.DataFrame | pd.Series[float]") -> str:
+    return timeframe_name(typical_step(data.index.to_numpy("datetime64[us]")))
 
 
 def _fingerprints(data: "pd.DataFrame | pd.Series[float]") -> tuple[str, str | None]:

@@ -29,6 +29,10 @@ FIXED_VOTES = (
     "The shuffles never changed the signal's votes, and a signal that was fitted to these prices "
     "beforehand would beat them all."
 )
+FIXED_COLUMNS = (
+    "It reads a column of your own, which a shuffle cannot work out afresh, so p may be too small. "
+    "If that column comes from the prices, work it out inside the signal."
+)
 
 
 def opening(finding: Finding, result: str, procedure: str, test: ShuffleTest) -> str:
@@ -52,7 +56,7 @@ def other_dates(
     """What came after goes first: it is all that a trader could have had."""
     if before is None and after is None:
         return [
-            "There are too few bars outside those dates to check it on, "
+            "There are too few fresh bars outside those dates to check it on, "
             "and dates can be picked by luck too."
         ]
     lines = [

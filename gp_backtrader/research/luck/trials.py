@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,10 +22,10 @@ from ..walk_forward import WalkForward, fold_spans, traded_folds, train_winners,
 from . import sentences
 from .deflated_sharpe import deflated_sharpe_of
 from .shuffles import ShuffleTest, shuffle_test, shuffled_markets
+from .untestable import untestable
 from .verdict import BEAT_THE_SHUFFLES, SIGNIFICANCE, Evidence, Finding, Verdict, decide
 
 _ONE_RUN = SearchSettings(min_trades=1)
-_MARKETS_TO_CHANGE_A_VOTE = 19
 
 
 @dataclass(frozen=True)
@@ -87,10 +86,11 @@ def verdict_on_walk(walk: WalkForward, trial: Trial) -> Verdict:
     if obstacle is None:
         test = trial.test(walk.stats["sharpe"], _shuffled_walks(walk, trial))
     last_winner = walk.whole_study.row(walk.traded_folds[-1].winner.combination)
-    evidence = _evidence(walk, last_winner, obstacle, test, trial)
+    flaws = untestable(last_winner, trial.seed) if test.values else []
+    evidence = _evidence(walk, obstacle, test, flaws, trial)
     finding = decide(evidence)
     lines = [sentences.opening(finding, obstacle or sentences.walk_result(walk), "walk", test)]
-    lines += [sentences.FIXED_VOTES] * (not evidence.votes_follow_prices)
+    lines += flaws
     lines += [sentences.walk_details(walk)] * (obstacle is None)
     count = planned_rows(walk.whole_study, walk.search)
     figures = {"objective": "sharpe", "winner": walk.stats["sharpe"], "combinations": count}
@@ -112,10 +112,11 @@ def _verdict_on_search(
         shuffled = _shuffled_winners(study, settings, trial)
         test = trial.test(winner, shuffled, objective_sign(objective))
 
+    flaws = untestable(best.study, trial.seed) if test.values else []
     sides = other_dates(best.study)
     before, after, elsewhere = _other_stats(sides)
     evidence = replace(
-        _evidence(best, best.study, obstacle, test, trial),
+        _evidence(best, obstacle, test, flaws, trial),
         made_money_elsewhere=None if elsewhere is None else _made_money(elsewhere),
         lost_afterwards=after is not None and (after["net_profit"] < 0 or after["ruined"]),
     )
@@ -127,8 +128,7 @@ def _verdict_on_search(
     finding, (first, last) = decide(evidence), best.study.dates
     subject, procedure = ("the winner", "search") if study.grid.size > 1 else ("it", "settings")
     result = f"{subject} returned {best.stats['return_pct']:+,.1f}% from {first} to {last}"
-    lines = [sentences.opening(finding, obstacle or result, procedure, test)]
-    lines += [sentences.FIXED_VOTES] * (not evidence.votes_follow_prices)
+    lines = [sentences.opening(finding, obstacle or result, procedure, test), *flaws]
     lines += sentences.other_dates(subject, before, after, study.cash, test_elsewhere)
     return _verdict(
         finding,
@@ -175,25 +175,14 @@ def _obstacle(traded: Traded) -> str | None:
 
 
 def _evidence(
-    traded: Traded, winner: Study, obstacle: str | None, test: ShuffleTest, trial: Trial
+    traded: Traded, obstacle: str | None, test: ShuffleTest, flaws: list[str], trial: Trial
 ) -> Evidence:
     return Evidence(
         can_be_tested=obstacle is None,
         made_money=_made_money(traded.stats),
         p_value=test.p_value,
         could_reach_significance=test.rivals > 0 or 1 / (trial.shuffles + 1) <= SIGNIFICANCE,
-        votes_follow_prices=not test.values or _votes_follow_prices(winner, trial.seed),
-    )
-
-
-def _votes_follow_prices(study: Study, seed: int) -> bool:
-    if study.signal is None:
-        return True
-    real = [study.votes(market) for market in study.markets]
-    return any(
-        not np.array_equal(shuffled.votes(market), votes)
-        for shuffled in islice(shuffled_markets(study, seed), _MARKETS_TO_CHANGE_A_VOTE)
-        for market, votes in zip(shuffled.markets, real, strict=True)
+        votes_follow_prices=not flaws,
     )
 
 

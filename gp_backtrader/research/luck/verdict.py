@@ -29,7 +29,7 @@ class Evidence:
     made_money: bool
     p_value: float | None
     could_reach_significance: bool = True  # False if every shuffle was beaten, but they were few.
-    votes_follow_prices: bool = True  # False if no shuffle changed a signal's votes.
+    votes_follow_prices: bool = True  # False if votes rest on something that no shuffle changes.
     made_money_elsewhere: bool | None = None
     lost_afterwards: bool = False
     p_value_elsewhere: float | None = None
