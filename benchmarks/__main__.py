@@ -1,10 +1,18 @@
-"""Print the table of docs/benchmarks.md, or the parts of it that are named."""
+"""Print the tables of docs/benchmarks.md, or the parts of it that are named."""
 
 import argparse
 import os
 from importlib import import_module
 
-PARTS = ("sweeps", "searches", "backtests", "forecasts", "reading", "commands", "calibration")
+PARTS = {
+    "sweeps": "Sweeps",
+    "searches": "Larger searches",
+    "backtests": "One backtest",
+    "forecasts": "Forecasts",
+    "reading": "Reading prices",
+    "commands": "Commands",
+    "calibration": "Tests for luck",
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
@@ -13,8 +21,10 @@ if __name__ == "__main__":
     if unknown := set(parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
     os.environ["RAYON_NUM_THREADS"] = "1"  # vectorbt's Rust engine gets one thread, as ours does.
+    os.environ["TQDM_DISABLE"] = "1"  # backtesting.py's progress bar.
 
-    print("| What | Against | Figure | Goal | Detail |\n|---|---|--:|---|---|")
     for part in parts:
+        print(f"\n## {PARTS[part]}\n\n| What | Against | Figure | Goal | Detail |")
+        print("|---|---|--:|---|---|")
         for row in import_module(f"benchmarks.{part}").measure():
             print(row.markdown(), flush=True)
