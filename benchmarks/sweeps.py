@@ -80,7 +80,7 @@ def ten_thousand(size: str, bars: int, own_goal: float, repeats: int) -> Iterato
     spreads, start = prices.assign(spread=0.03), prices.index[WARM_UP]
     cases = [
         ("40 forecasts", 25, partial(sweep, prices, FORTY_FORECASTS)),
-        ("20 forecasts, 45% duplicates", None, partial(sweep, prices, WITH_DUPLICATES)),
+        ("20 forecasts, nearly half duplicates", None, partial(sweep, prices, WITH_DUPLICATES)),
         ("each its own forecast", own_goal, partial(sweep, prices, OWN_FORECASTS)),
         ("20 signals", 10, partial(sweep, prices, SIGNALS, start=start, signal=with_the_trend)),
         ("every rule and cost", 10, partial(sweep, spreads, EVERY_RULE, **EVERY_RULES_SETTINGS)),

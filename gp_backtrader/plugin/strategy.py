@@ -24,7 +24,7 @@ from .atr import KeepBars
 from .broker.install import install_broker
 from .indicators import GPForecast
 from .params import settings_of
-from .shortcuts import QuickCollection
+from .shortcuts import QuickCollection, QuietStrategy
 from .sizer import GPSizer
 from .trader import Trader
 
@@ -33,7 +33,7 @@ _FIXED_DURING_A_RUN = {*BatchSettings.model_fields, "loss_window"}
 _values_of = attrgetter(*_DEFAULTS)
 
 
-class GPVoteStrategy(bt.Strategy):
+class GPVoteStrategy(QuietStrategy):
     """Trades on the votes of a GPForecast, with a GPSizer unless another sizer is added.
 
     A subclass may override `vote` and `levels`, and change settings such as `self.p.stop` as it

@@ -33,18 +33,18 @@ class Rows:
     def statistics(self) -> tuple[str, ...]:
         return statistics(detailed=self.values.shape[1] > len(SCORES))
 
-    def take(self, places: Any) -> "Rows":
-        return Rows(self.grid, self.indices[places], self.values[places])
+    def take(self, places: Ints) -> "Rows":
+        return Rows(self.grid, self.indices[places], self.values.take(places, axis=0))
 
-    def column(self, name: str, order: Any = slice(None)) -> Any:
+    def column(self, name: str) -> Any:
         if name in self.grid.axes:
-            return self.grid.column(name, self.indices[order])
-        values = self.values[:, self.statistics.index(name)][order]
-        return values.astype(STAT_TYPES[name], copy=False)
+            return self.grid.column(name, self.indices)
+        return self.values[:, self.statistics.index(name)].astype(STAT_TYPES[name], copy=False)
 
-    def table(self, order: Any = slice(None)) -> pd.DataFrame:
+    def table(self) -> pd.DataFrame:
+        """It shares the rows' memory, which for ten million is a gigabyte."""
         names = [*self.grid.axes, *self.statistics]
-        return pd.DataFrame({name: self.column(name, order) for name in names}, copy=False)
+        return pd.DataFrame({name: self.column(name) for name in names}, copy=False)
 
 
 class Standing(NamedTuple):
@@ -107,7 +107,7 @@ def standing(rows: Rows, settings: SearchSettings) -> Standing:
 def objectives(rows: Rows, settings: SearchSettings) -> Floats:
     if callable(settings.objective):
         return np.asarray(_of_the_table(settings.objective, "objective", rows, "biuf"), float)
-    return np.asarray(rows.column(settings.objective), float)
+    return np.array(rows.column(settings.objective), float)
 
 
 def _passes(rows: Rows, settings: SearchSettings) -> Any:

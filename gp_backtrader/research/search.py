@@ -52,7 +52,7 @@ def _scored(
         study, indices, (), needs_details(settings), progress
     )
     rows = Rows(study.grid, indices, values)
-    return Searched(rows if failure is None else rows.take(finished), failure)
+    return Searched(rows if failure is None else rows.take(np.flatnonzero(finished)), failure)
 
 
 def _evolved(

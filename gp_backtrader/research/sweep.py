@@ -116,7 +116,8 @@ def run_sweep(
 
     ranked = standing(rows, settings)
     order = ranked.order()
-    table, indices = rows.table(order), rows.indices[order]
+    rows = rows.take(order)
+    table, indices = rows.table(), rows.indices
     if callable(settings.objective):
         table["objective"] = ranked.objective[order]
     if settings.pick == "plateau":

@@ -391,3 +391,12 @@ def test_backtraders_own_scheme_sizes_a_reversal_afresh_and_charges_every_night(
     nights = (shorts["exit_time"] - shorts["entry_time"]).dt.days
     expected = -0.001 * nights * shorts["lots"] * shorts["entry_price"]
     assert len(shorts) > 3 and shorts["swap"].tolist() == pytest.approx(expected.tolist())
+
+
+def test_backtraders_own_trades_are_kept_for_whatever_reads_them():
+    cerebro = own_cerebro(PRICES, stdstats=False)
+    cerebro.addanalyzer(bt.analyzers.TradeAnalyzer, _name="stock")
+    ours = analysis(cerebro, stop=50, target=100)
+    alone = analysis(own_cerebro(PRICES, stdstats=False), stop=50, target=100)
+    assert ours.strategy.analyzers.stock.get_analysis().total.total == len(ours.trades) > 20
+    assert ours.trades.equals(alone.trades)

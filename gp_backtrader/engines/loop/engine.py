@@ -1,5 +1,6 @@
 """The engine that runs a study in the loop, compiled or as plain Python."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -69,7 +70,7 @@ class LoopEngine(Engine):
         grid, of_signals = study.grid, signal_settings(study)
         names = dict.fromkeys([*of_signals, *PLAN[len(THRESHOLDS) :], *THRESHOLDS])
         order = grid.keys(names, indices).argsort(kind="stable")
-        size = min(max(_WORK_A_CHUNK // bars, LANES), max(most, LANES))
+        size = LANES * math.ceil(max(min(_WORK_A_CHUNK // bars, most), 1) / LANES)  # Whole blocks.
         forecasts = min(max(_VOTES_A_CHUNK // study.bars, 8), _MOST_FORECASTS_A_CHUNK)
         groups = np.flatnonzero(_starts_a_group(grid.keys(of_signals, indices[order])))
         return np.split(order, np.union1d(groups[::forecasts], range(0, len(order), size))[1:])

@@ -45,6 +45,9 @@ HOLDING = (
     *("exit_price", "exit_reason", "profit"),  # Of a position that is being closed now.
     *HISTORY,
 )
+_RECORDS = [
+    np.dtype((np.record, [(name, float, LANES) for name in names])) for names in (ACCOUNT, HOLDING)
+]
 
 
 class Lanes(NamedTuple):
@@ -65,8 +68,10 @@ def lanes_for_numba(symbols: int, loss_window: int) -> Lanes:
     memory = np.zeros(size + VECTOR)
     table = memory[-memory.ctypes.data // memory.itemsize % VECTOR :][:size].reshape(-1, LANES)
     accounts, holdings = (
-        part.reshape(-1).view([(name, float, LANES) for name in names]).view(np.recarray)
-        for part, names in ((table[: len(ACCOUNT)], ACCOUNT), (table[len(ACCOUNT) :], HOLDING))
+        part.reshape(-1).view(record, np.recarray)
+        for part, record in zip(
+            (table[: len(ACCOUNT)], table[len(ACCOUNT) :]), _RECORDS, strict=True
+        )
     )
     latest, has_orders = np.zeros((2, symbols), np.int64)
     lost, signal = np.zeros((symbols, LANES, loss_window)), np.zeros(LANES, np.int64)

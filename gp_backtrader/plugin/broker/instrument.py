@@ -124,6 +124,12 @@ class Instrument:
         floating = money.price_profit(size, self.position.price, price, rate)
         return fills.cushion(floating, money.margin(scheme.contract, size, price, rate), stop_out)
 
+    def least_cushion(self, stop_out: float) -> float:
+        """The least within this bar, which is at the worse extreme unless the margin outweighs."""
+        if self.is_forex and stop_out < 100 * self.scheme.settings.leverage:
+            return self.cushion(self.low if self.position.size > 0 else self.high, stop_out)
+        return min(self.cushion(self.high, stop_out), self.cushion(self.low, stop_out))
+
     def swap(self) -> float:
         """What the position has earned over the nights since the last bar."""
         scheme, position = self.priced(), self.position

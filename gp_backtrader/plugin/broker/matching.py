@@ -126,8 +126,12 @@ def _go_to_the_worst(broker: Any, resting: dict[Instrument, Orders]) -> None:
     """
     reached: dict[Instrument, float] = {}
     while True:
-        firsts = {each: first_on_the_way(each, orders) for each, orders in resting.items()}
-        turns = {each: o for each, o in firsts.items() if o and not is_final_stop(each, o)}
+        firsts, turns = {}, {}
+        for each, orders in resting.items():
+            if orders and (first := first_on_the_way(each, orders)):
+                firsts[each] = first
+                if not is_final_stop(each, first):
+                    turns[each] = first
         if not turns and _least_cushion(broker) > 0:
             return
         paths = {
@@ -147,9 +151,7 @@ def _least_cushion(broker: Any) -> float:
     least: float = broker.cash
     for each in broker.traded:
         if each.position.size:
-            least += min(
-                each.cushion(each.high, broker.stop_out), each.cushion(each.low, broker.stop_out)
-            )
+            least += each.least_cushion(broker.stop_out)
     return least
 
 
