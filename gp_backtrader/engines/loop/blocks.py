@@ -28,15 +28,15 @@ def score_plans(
     """Trade each row of `plans` on its row of `signals`, and write its statistics to `results`."""
     detailed, first = len(results[0]) > len(score.SCORES), 0
     while first < len(plans):
-        stop, lanes = load_plans(state, plans, signal_of, signals.vote, first)
+        stop, lanes = load_plans(state, plans, signal_of, signals.vote, first, results)
         job = Job(
             timeline, signals, state, recording, lanes, start_lanes(state, lanes, cash), detailed
         )
         for time in range(first_time, stop_time):
             play_time(job, time, time == stop_time - 1)
-        lane, account = -1, state.accounts[0]
+        account = state.accounts[0]
         for row in range(first, stop):
-            lane += row == first or needs_a_lane(plans, signal_of, signals.vote, row)
+            lane = int(results[row][0])
             values = score.scores(account, lane, cash, stop_time - first_time, years)
             for column, value in enumerate(values):
                 results[row][column] = value
@@ -47,9 +47,12 @@ def score_plans(
 
 
 def load_plans(
-    state: Lanes, plans: Floats, signal_of: Ints, votes: Any, first: int
+    state: Lanes, plans: Floats, signal_of: Ints, votes: Any, first: int, results: Floats
 ) -> tuple[int, int]:
-    """Load plans from `first` on while lanes last. Returns the next plan, and the lanes to run."""
+    """Load plans from `first` on while lanes last. Returns the next plan, and the lanes to run.
+
+    Each plan's lane is noted at the start of its row of `results`.
+    """
     table, room = state.table, len(state.signal)
     row, lanes = first, 0
     while row < len(plans) and lanes < room:
@@ -58,6 +61,7 @@ def load_plans(
                 table[field][lanes] = plans[row][field]
             state.signal[lanes] = signal_of[row]
             lanes += 1
+        results[row][0] = lanes - 1
         row += 1
     while lanes % VECTOR and 1 < lanes < room:  # A whole vector is quicker than a part.
         for field in range(len(plans[0])):
