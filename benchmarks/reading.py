@@ -15,7 +15,7 @@ from gp_backtrader.prices.frame import COLUMNS
 from gp_backtrader.prices.frames import as_prices
 from gp_backtrader.prices.reader import read_prices
 
-from .timing import Row, best_times, in_new_process, versus
+from .timing import Row, best_times, cost_row, in_new_process
 
 BARS = 1_000_000
 TICKS = 10_000_000
@@ -116,8 +116,7 @@ def ticks_row() -> Row:
 def clean_frame_row(bars: pd.DataFrame) -> Row:
     prices = as_prices(bars)
     ours, copy = best_times(partial(as_prices, prices), prices.copy, repeats=20)
-    what = f"`as_prices` on {len(bars):,} clean bars, time"
-    return Row(what, "copying them", ours / copy, goal=None, detail=versus(ours, copy))
+    return cost_row(f"`as_prices` on {len(bars):,} clean bars", "copying them", ours, copy, None)
 
 
 def measure() -> list[Row]:
@@ -134,14 +133,6 @@ def layout_rows(bars: pd.DataFrame) -> list[Row]:
             ours, peer = partial(read_prices, path), partial(read_with_pandas, path, layout)
             pd.testing.assert_frame_equal(ours(), peer(), check_names=False, check_index_type=False)
             our_time, peer_time = best_times(ours, peer, repeats=3)
-            rows.append(
-                Row(
-                    what=f"reading a million bars, {layout.name}, time",
-                    peer="pandas, told the layout",
-                    ratio=our_time / peer_time,
-                    goal=2,
-                    at_least=False,
-                    detail=versus(our_time, peer_time),
-                )
-            )
+            what = f"reading a million bars, {layout.name}"
+            rows.append(cost_row(what, "pandas, told the layout", our_time, peer_time, 2))
     return rows

@@ -45,12 +45,12 @@ def usable_cores() -> int:
 
 
 def in_this_thread(task: Task, chunks: Sequence[Ints]) -> Results:
-    with _single_threaded_blas():
+    with single_threaded_blas():
         yield from enumerate(map(task, chunks))
 
 
 def on_threads(task: Task, chunks: Sequence[Ints], jobs: int) -> Results:
-    with _single_threaded_blas(), ThreadPoolExecutor(jobs) as pool:
+    with single_threaded_blas(), ThreadPoolExecutor(jobs) as pool:
         yield from on_executor(pool, task, chunks, 2 * jobs)
 
 
@@ -154,7 +154,7 @@ def _adopt(task: Task | Path) -> None:
     global _adopted_task
     _adopted_task = pickle.loads(task.read_bytes()) if isinstance(task, Path) else task
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    _single_threaded_blas()
+    single_threaded_blas()
     threading.Thread(target=_follow_parent, daemon=True).start()
 
 
@@ -168,7 +168,7 @@ def _run_adopted_task(chunk: Ints) -> Floats:
     return _adopted_task(chunk)
 
 
-def _single_threaded_blas() -> AbstractContextManager[Any]:
+def single_threaded_blas() -> AbstractContextManager[Any]:
     """The cores are shared out by `jobs`, and BLAS threads would only compete for them."""
     limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
     return limit

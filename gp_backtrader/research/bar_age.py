@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..prices.spacing import DAY, HOUR, INSTANT, trades_all_weekend, typical_step
+from ..prices.spacing import DAY, HOUR, INSTANT, trades_all_weekend
 from ..study.market import Market
 
 _MOST_BEHIND_UTC = 8 * HOUR  # A file does not name its clock, which may be California's.
@@ -20,7 +20,7 @@ class BarAge(NamedTuple):
 
 def bar_age(market: Market, time: np.datetime64, now: np.datetime64) -> BarAge:
     """The age, at `now` in UTC, of the market's bar that begins at `time`."""
-    length = typical_step(market.times)
+    length = market.step
     end = time + length
     traded = now - end
     if length <= DAY and not trades_all_weekend(market.times):

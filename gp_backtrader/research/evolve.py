@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..study.grid import Grid
+from ..study.grid import Grid, ascending
 
 Energies = Callable[[Ints], Floats]  # Runs some combinations. Less is better.
 
@@ -29,7 +29,7 @@ class _Explorer:
         self.known: dict[int, float] = {}
         # A point's coordinates count an axis's values from the least, so neighbours are alike.
         self._steps = [
-            grid.as_indices(int(place) * grid.strides[name] for place in _ascending(values))
+            grid.as_indices(int(place) * grid.strides[name] for place in ascending(values))
             for name, values in grid.axes.items()
         ]
 
@@ -91,8 +91,3 @@ def _climb(explore: _Explorer, grid: Grid, point: Ints) -> None:
         if not (best := int(explore(np.transpose(rivals)).argmin())):
             return
         point = rivals[best]
-
-
-def _ascending(values: list[Any]) -> Any:
-    numeric = all(isinstance(value, int | float | np.number) for value in values)
-    return np.argsort(values, kind="stable") if numeric else range(len(values))

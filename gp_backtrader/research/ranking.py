@@ -15,7 +15,7 @@ from ..rules.score import DETAILS, SCORES
 from ..settings.conditions import holds, malformed, names_in
 from ..settings.research import SearchSettings, objective_sign
 from ..settings.suggest import unknown
-from ..study.grid import Grid
+from ..study.grid import Grid, ascending
 
 # Rows are ranked by tier first: those that may win, and within each, those that made money.
 _LOST_MONEY, _MAY_NOT_WIN = 1, 2
@@ -149,10 +149,8 @@ def _plateaus(rows: Rows, merit: Floats) -> Floats:
     total, count = cube.copy(), np.ones(grid.shape)
     for axis, values in enumerate(grid.axes.values()):
         if all(isinstance(v, int | float | np.number) and not isinstance(v, bool) for v in values):
-            ascending = np.argsort(values, kind="stable")
-            lower, upper = (
-                (slice(None),) * axis + (part,) for part in (ascending[:-1], ascending[1:])
-            )
+            order = ascending(values)
+            lower, upper = ((slice(None),) * axis + (part,) for part in (order[:-1], order[1:]))
             for here, there in ((lower, upper), (upper, lower)):
                 total[here] += cube[there]
                 count[here] += 1

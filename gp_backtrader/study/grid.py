@@ -101,6 +101,12 @@ def checked_grid(axes: Mapping[str, Any], check: Callable[[str, Any], Any]) -> G
     return Grid({name: [check(name, v) for v in _listed(name, axes[name])] for name in axes})
 
 
+def ascending(values: Sequence[Any]) -> Ints:
+    """The places of an axis's values from the least, or as given if not all are numbers."""
+    numeric = all(isinstance(value, int | float | np.number) for value in values)
+    return np.argsort(values, kind="stable") if numeric else np.arange(len(values))
+
+
 def _listed(name: str, values: Any) -> Sequence[Any]:
     if name in AccountSettings.model_fields:
         raise InputError(f"{name} belongs to the account, which cannot be swept; give one value")

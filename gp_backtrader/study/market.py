@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Times
+from ..arrays import Bools, Floats, Times
 from ..errors import InputError
 from ..prices.conversion import needed_rate
 from ..prices.frame import COLUMNS, day_numbers
@@ -16,6 +16,7 @@ from ..prices.frames import as_prices
 from ..prices.spacing import typical_step
 from ..prices.span import Period, Span
 from ..prices.timeframes import timeframe_name
+from ..rules.fills import RANGELESS_BARS, is_close_only
 from ..settings.account import AccountSettings, each_symbols, is_by_symbol
 from ..symbols import plain_name
 from ..terms import Terms, terms_for
@@ -79,6 +80,13 @@ class Market:
         if self.terms.conversion is None:
             return np.ones(span.bars)
         return self.terms.conversion.rates(self.days(span))
+
+    def close_only(self, span: Span) -> Bools:
+        """For each bar, whether the orders decided at it fill at its close."""
+        known = slice(max(span.first - RANGELESS_BARS, 0), span.stop)
+        bars, (_, high, low, _) = np.arange(known.start, known.stop), self.ohlc
+        with_range = np.where(high[known] != low[known], bars, -RANGELESS_BARS)
+        return np.asarray(is_close_only(bars, np.maximum.accumulate(with_range))[-span.bars :])
 
     def days(self, span: Span) -> Any:
         return day_numbers(pd.DatetimeIndex(self.times[span.first : span.stop]))

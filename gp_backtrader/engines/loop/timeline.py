@@ -4,9 +4,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ...arrays import Floats
 from ...prices.span import Span
-from ...rules.fills import RANGELESS_BARS, is_close_only
 from ...rules.money import Contract, nights_before
 from ...study.market import Market
 from ...study.study import Study
@@ -80,18 +78,8 @@ def _lay_out(columns: Any, place: int, market: Market, span: Span, study: Study)
     for column, prices in zip(columns[2:6], market.ohlc, strict=True):
         column[:] = prices[traded]
     columns.listed_rate[:], columns.spread[:] = market.listed_rates(span), market.spreads[traded]
-    columns.is_close_only[:] = _close_only_bars(market, span)
+    columns.is_close_only[:] = market.close_only(span)
     if market.terms.swaps:
         nights = np.diff(nights_before(market.days(span)))
         long, short = (nights * table.at(times[:-1]) for table in market.terms.swaps)
         columns.swap_long[1:], columns.swap_short[1:] = long, short
-
-
-def _close_only_bars(market: Market, span: Span) -> Floats:
-    known = slice(max(span.first - RANGELESS_BARS, 0), span.stop)
-    bars, (_, high, low, _) = np.arange(known.start, known.stop), market.ohlc
-    last_with_range = np.maximum.accumulate(
-        np.where(high[known] != low[known], bars, -RANGELESS_BARS)
-    )
-    close_only: Floats = is_close_only(bars, last_with_range)[-span.bars :]
-    return close_only

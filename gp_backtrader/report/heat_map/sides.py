@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...settings.suggest import unknown
-from ...study.grid import Grid
+from ...study.grid import Grid, ascending
 from ..formats import setting_text
 
 MOST_CELLS = 100  # Along one side. Beyond this, neighbouring values share a cell.
@@ -40,8 +40,7 @@ def chosen_axes(grid: Grid, x: str | None, y: str | None) -> tuple[str, str]:
 
 def side_of(grid: Grid, name: str, most_cells: int) -> Side:
     values = grid.axes.get(name, [""])
-    numeric = all(isinstance(value, int | float | np.number) for value in values)
-    order = np.argsort(values, kind="stable") if numeric else np.arange(len(values))
+    order = ascending(values)
     width = math.ceil(len(values) / most_cells)
     labels = []
     for first in range(0, len(values), width):

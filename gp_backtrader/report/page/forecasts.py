@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ...arrays import Ints
 from ...model.forecast import BAND_SIGMAS
+from ...prices.span import Span
 from ...research.backtest import Result, Traded
 from ...research.walk_forward import WalkForward
-from ...rules.fills import RANGELESS_BARS, is_close_only
 from ...study.market import Market
 
 _COLUMNS = ["low", "high", "vote", "atr", "rise"]
@@ -54,13 +53,8 @@ def at_decisions(
     become close-only may have filled either.
     """
     bars = market.times.searchsorted(entries.to_numpy())
-    with_range = np.append(-RANGELESS_BARS, np.flatnonzero(market.ohlc[1] != market.ohlc[2]))
-
-    def fills_at_once(bars: Ints) -> Ints:
-        latest = with_range[with_range.searchsorted(bars, "right") - 1]
-        return np.asarray(is_close_only(bars, latest), int)
-
-    now, before = fills_at_once(bars), fills_at_once(bars - 1)
+    fills_at_once = market.close_only(Span(0, len(market.times))).astype(int)
+    now, before = fills_at_once[bars], fills_at_once[bars - 1]
     places = forecasts.index.searchsorted(market.times[bars - 1 + now])
     decided = np.where((now > before)[:, None], np.nan, forecasts.to_numpy()[places])
     return pd.DataFrame(decided, entries.index, forecasts.columns)

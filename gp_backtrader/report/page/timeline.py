@@ -18,10 +18,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
+from ...engines.workers import single_threaded_blas
 from ...prices.frame import COLUMNS
-from ...prices.spacing import typical_step
 from ...research.backtest import Traded
 from ...research.walk_forward import WalkForward
 from ...study.study import Study
@@ -82,7 +81,7 @@ def timeline(
             {
                 "name": market.symbol,
                 "decimals": price_decimals(market.typical_price(study.period)),
-                "bar_length": typical_step(market.times) / np.timedelta64(1, "ms"),
+                "bar_length": market.step / np.timedelta64(1, "ms"),
             }
             for market in study.markets
         ],
@@ -102,7 +101,7 @@ def _market_traces(study: Study, limits: Limits) -> list[Spec]:
 def _run_traces(run: Traded, trades: pd.DataFrame, limits: Limits) -> tuple[list[Spec], Spec]:
     """Its lines, and the marks of its trades."""
     legs, rows = legs_of(run), run.ledger.trade_rows[["symbol", "entry_time", "exit_time", "lots"]]
-    with threadpool_limits(1, "blas"):  # On a busy machine its threads are ten times as slow.
+    with single_threaded_blas():  # On a busy machine its threads are ten times as slow.
         forecasts = [traded_forecasts(legs, market) for market in run.study.markets]
     data = traces.threshold_traces(legs)
     for place, frame in enumerate(forecasts):
