@@ -48,12 +48,11 @@ class Request:
 
         A narrower grid does not: it was drawn around the earlier winner.
         """
-        swept = {name: set(map(value_text, values)) for name, values in study.grid.axes.items()}
         return [
             pick
             for pick in (self.stored.picks if self.stored else ())
             if not all(
-                swept.get(name, set()) >= set(map(value_text, values))
+                set(map(value_text, study.grid.axes.get(name, ()))) >= set(map(value_text, values))
                 for name, values in pick.settings.items()
             )
         ]

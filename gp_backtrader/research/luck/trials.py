@@ -64,16 +64,11 @@ def verdict_on_result(result: Result, trial: Trial) -> Verdict:
 def verdict_on_sweep(sweep: Sweep, trial: Trial) -> Verdict:
     winner = float(sweep.table[sweep.settings.objective_name].iloc[0])
     barred = None if sweep.has_winner else f"each row {why_no_winner(sweep.settings)}"
-    verdict = _verdict_on_search(sweep.study, sweep.settings, sweep.best, winner, trial, barred)
     distinct = len(sweep.distinct_ranks)
-    deflated = (
-        None
-        if verdict.deflated_sharpe is None
-        else deflated_sharpe_of(sweep.best.ledger.values, distinct)
+    verdict = _verdict_on_search(
+        sweep.study, sweep.settings, sweep.best, winner, trial, barred, distinct
     )
-    return replace(
-        verdict, combinations=len(sweep.table), distinct=distinct, deflated_sharpe=deflated
-    )
+    return replace(verdict, combinations=len(sweep.table), distinct=distinct)
 
 
 def verdict_on_walk(walk: WalkForward, trial: Trial) -> Verdict:
@@ -104,6 +99,7 @@ def _verdict_on_search(
     winner: float,
     trial: Trial,
     barred: str | None = None,
+    distinct: int = 1,
 ) -> Verdict:
     obstacle, test, objective = _obstacle(best) or barred, ShuffleTest(), settings.objective_name
     if obstacle is None and math.isnan(winner):
@@ -141,7 +137,7 @@ def _verdict_on_search(
         after=after,
         elsewhere=elsewhere,
         p_value_elsewhere=test_elsewhere.p_value,
-        deflated_sharpe=None if obstacle else deflated_sharpe_of(best.ledger.values, 1),
+        deflated_sharpe=None if obstacle else deflated_sharpe_of(best.ledger.values, distinct),
     )
 
 
