@@ -103,6 +103,11 @@ class Study:
     def years(self) -> float:
         return years_between(self.times[0], self.times[-1])
 
+    @cached_property
+    def has_bare_dates(self) -> bool:
+        """Whether no traded time has a time of day."""
+        return np.array_equal(self.times, self.times.astype("M8[D]"))
+
     @property
     def dates(self) -> tuple[str, str]:
         """The first and last traded time, as people write them."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...settings.base import Group
+from ...study.checks import own_settings
 from ...study.study import Study
 from ..formats import setting_text
 
@@ -56,8 +57,7 @@ def _setting_texts(study: Study, groups: Sequence[Group]) -> dict[str, str]:
         fixed = {"signal": study.signal.name} | fixed
     if study.has_own_strategy:
         params: Mapping[str, Any] = study.strategy.params._getpairs()
-        hidden = {*fixed, "start", "feeds", "_votes"}
-        own = {name: value for name, value in params.items() if name not in hidden}
+        own = {n: params[n] for n in own_settings(study.strategy, None) if n not in fixed}
         fixed = {"strategy": study.strategy} | own | fixed
     for group in groups:
         fixed |= dict(group)

@@ -146,13 +146,12 @@ def _stacked(study: Study) -> Spec:
 
 
 def _dates(study: Study) -> Spec:
-    is_daily = np.array_equal(study.times, study.times.astype("M8[D]"))
     return axis(
         type="date",
         range=[str(pd.Timestamp(time)) for time in study.times[[0, -1]]],
         fixedrange=False,
         rangeslider={"visible": False},
-        hoverformat="%Y-%m-%d" if is_daily else "%Y-%m-%d %H:%M:%S",
+        hoverformat="%Y-%m-%d" if study.has_bare_dates else "%Y-%m-%d %H:%M:%S",
         spikethickness=1,
         spikecolor=GREY,
     )

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ... import __version__
@@ -101,8 +100,8 @@ def _whole(sweep: Sweep) -> Study:
 
 def _dates(study: Study) -> tuple[str, str]:
     """A bare date would take in all of its day, so shorter bars keep their time, even midnight."""
-    is_daily = np.array_equal(study.times, study.times.astype("M8[D]"))
     first, last = (
-        stamp(time) if is_daily else str(pd.Timestamp(time)) for time in study.times[[0, -1]]
+        stamp(time) if study.has_bare_dates else str(pd.Timestamp(time))
+        for time in study.times[[0, -1]]
     )
     return first, last
