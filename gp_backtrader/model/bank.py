@@ -9,7 +9,7 @@ from scipy.linalg import eigh
 from ..arrays import Floats, Ints
 from ..settings.kernel_text import kernel_reads
 from ..settings.strategy import ForecastSettings
-from .factors import by_cholesky, least_noise, require_enough_noise
+from .factors import Factors, by_cholesky, least_noise, require_enough_noise
 from .kernels import Kernels, gram_matrices
 from .windows import blocks, product
 
@@ -89,9 +89,11 @@ def make_bank(settings: ForecastSettings) -> Bank:
 
 
 def _make_rung(gram: Floats, past: int) -> _Rung:
-    require_enough_noise(gram, past, NOISES[-1])
-    unusable = int(np.sum(least_noise(gram, past) > NOISES))
-    by_cholesky(gram[None], NOISES[[unusable]])  # Refuses a kernel that is no covariance.
+    trace = gram[:past, :past].trace()
+    require_enough_noise(trace, past, NOISES[-1])
+    unusable = int(np.sum(least_noise(trace) > NOISES))
+    # This refuses a kernel that is no covariance.
+    by_cholesky(gram[None], NOISES[[unusable]], Factors.blank(1, len(gram)))
     eigenvalues, eigenvectors = eigh(gram[:past, :past], driver="evd")
     spectra = np.maximum(eigenvalues, 0)[:, None] + NOISES
     cross = product(gram[past:, :past], eigenvectors)

@@ -8,7 +8,8 @@ A kernel's factors are the same to the last bit whether it is factorised alone o
 that a search votes as a single backtest does.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
@@ -18,7 +19,7 @@ from ..errors import InputError
 from .kernels import Kernels, covariances, gram_matrices, is_named, is_stationary
 
 # Rounding error is about this times 1e-16, so forecasts keep at least six digits.
-WORST_CONDITION = 1e10
+_WORST_CONDITION = 1e10
 
 
 class Factors(NamedTuple):
@@ -27,14 +28,27 @@ class Factors(NamedTuple):
     surprises: Floats  # (kernels, times, times)
     variances: Floats  # (kernels, times)
 
+    @classmethod
+    def blank(cls, count: int, size: int) -> Self:
+        return cls(np.zeros((count, size, size)), np.empty((count, size)))
 
-def factorise(kernels: Kernels, noise: Floats, size: int) -> Factors:
-    """The factors over `size` times, by the quickest way. `noise` has a value for each kernel."""
-    if is_named(kernels.formula, "linear"):
-        return _by_regression(kernels.constant, noise, size)
-    if is_stationary(kernels.formula):
-        return _by_recursion(covariances(kernels, np.arange(size), 0), noise)
-    return by_cholesky(gram_matrices(kernels, size), noise)
+
+def factorise(groups: Sequence[Kernels], noise: Floats, size: int) -> Factors:
+    """The factors over `size` times, by the quickest way for each group of kernels.
+
+    `noise` has a value for each kernel, in the groups' order.
+    """
+    factors, stop = Factors.blank(len(noise), size), 0
+    for kernels in groups:
+        own = slice(stop, stop := stop + len(kernels.nu))
+        out = Factors(factors.surprises[own], factors.variances[own])
+        if is_named(kernels.formula, "linear"):
+            _by_regression(kernels.constant, noise[own], out)
+        elif is_stationary(kernels.formula):
+            _by_recursion(covariances(kernels, np.arange(size), 0), noise[own], out)
+        else:
+            by_cholesky(gram_matrices(kernels, size), noise[own], out)
+    return factors
 
 
 def nests_exactly(formula: str | None) -> bool:
@@ -42,56 +56,58 @@ def nests_exactly(formula: str | None) -> bool:
     return is_named(formula, "linear") or is_stationary(formula)
 
 
-def least_noise(gram: Floats, past: int) -> float:
-    """The noise that keeps A well-conditioned, given that no eigenvalue exceeds the trace."""
-    return float(gram[:past, :past].trace()) / WORST_CONDITION
+def least_noise(trace: Any) -> Any:
+    """The noise that keeps A well-conditioned, given that no eigenvalue exceeds K's trace."""
+    return trace / _WORST_CONDITION
 
 
-def require_enough_noise(gram: Floats, past: int, noise: float) -> None:
-    if noise < (least := least_noise(gram, past)):
+def require_enough_noise(trace: float, past: int, noise: float) -> None:
+    if noise < (least := least_noise(trace)):
         raise InputError(
             f"noise={noise:g} is too small for a right answer from this kernel at past={past}: "
             f"raise noise to at least {least * 1.05:.2g}, or lower past"
         )
 
 
-def by_cholesky(grams: Floats, noise: Floats) -> Factors:
+def by_cholesky(grams: Floats, noise: Floats, out: Factors) -> None:
     """For any kernel (Rasmussen and Williams, algorithm 2.1)."""
-    surprises, variances = grams.copy(), np.empty(grams.shape[:2])
-    _diagonals(surprises)[:] += noise[:, None]
-    for index, covariance in enumerate(surprises):
-        lower, failed = dpotrf(covariance.T, lower=1, overwrite_a=1)
+    out.surprises[:] = grams
+    _diagonals(out.surprises)[:] += noise[:, None]
+    for matrix, variances in zip(*out, strict=True):
+        lower, failed = dpotrf(matrix.T, lower=1, overwrite_a=1)
         if failed:
             raise InputError("the kernel is no covariance: k(X, X) must be positive semi-definite")
-        variances[index] = lower.diagonal() ** 2
-        surprises[index] = dtrtri(lower / lower.diagonal(), lower=1, unitdiag=1, overwrite_c=1)[0]
-    return Factors(surprises, variances)
+        variances[:] = lower.diagonal() ** 2
+        matrix[:] = dtrtri(lower / lower.diagonal(), lower=1, unitdiag=1, overwrite_c=1)[0]
 
 
-def _by_recursion(by_lag: Floats, noise: Floats) -> Factors:
-    """For stationary kernels, each row of U follows from the one before (Levinson and Durbin)."""
-    count, size = by_lag.shape
+def _by_recursion(by_lag: Floats, noise: Floats, out: Factors) -> None:
+    """For stationary kernels, each row of U follows from the one before (Levinson and Schur).
+
+    `line` has three parts: the latest surprise's covariances with the later values, ending in its
+    variance; its row of U, backwards; and its covariances with the values before time 0. Each
+    step takes off a multiple of the line's mirror image, so as to clear the first of those last.
+    """
+    size = by_lag.shape[1]
     # With the kernels last, each step is a few long loops. A lone kernel needs no axis at all.
-    by_lag = by_lag.T.copy().squeeze()
-    surprises, variances = np.zeros((count, size, size)), np.empty_like(by_lag)
-    by_time = surprises.transpose(1, 2, 0).squeeze()
-    row = np.zeros_like(by_lag)  # The latest row of U, by lag: its diagonal comes first.
-    row[0] = by_time[0, 0] = 1
-    variance = variances[0] = by_lag[0] + noise.squeeze()
+    by_lag, surprises, variances = (
+        part.squeeze() for part in (by_lag.T, out.surprises.transpose(1, 2, 0), out.variances.T)
+    )
+    line = np.concatenate([by_lag[::-1], np.zeros_like(by_lag[:2]), by_lag[1:]])
+    line[size - 1] += noise.squeeze()
+    line[size] = surprises[0, 0] = 1
+    variances[0] = line[size - 1]
     for time in range(1, size):
-        terms = row[:time] * by_lag[time:0:-1]
-        # Both add the terms in order. `reduce` would add a lone kernel's in pairs.
-        unexplained = np.add.reduce(terms) if count > 1 else np.add.accumulate(terms)[-1]
-        reflection, weights = unexplained / variance, row[1 : time + 1]
-        weights -= reflection * row[time - 1 :: -1]
-        variance = variances[time] = variance - reflection * unexplained
-        by_time[time, : time + 1] = row[time::-1]
-    return Factors(surprises, variances.T.reshape(count, size))
+        needed, cleared = line[time:], size + time + 1
+        needed -= line[cleared] / line[size - 1] * needed[::-1]
+        line[cleared] = 0  # Which rounding error may have missed.
+        variances[time] = line[size - 1]
+        surprises[time, : time + 1] = line[cleared - 1 : size - 1 : -1]
 
 
-def _by_regression(constant: Floats, noise: Floats, size: int) -> Factors:
+def _by_regression(constant: Floats, noise: Floats, out: Factors) -> None:
     """The linear kernel fits a line by ridge regression, whose 2 by 2 system is solved by hand."""
-    t = np.arange(size, dtype=float)
+    t = np.arange(out.variances.shape[1], dtype=float)
     total, squares = t * (t - 1) / 2, t * (t - 1) * (2 * t - 1) / 6  # Of the times before t.
     slope_prior, level_prior = 1 / noise[:, None], (constant / noise)[:, None]
     both = slope_prior * level_prior
@@ -99,11 +115,11 @@ def _by_regression(constant: Floats, noise: Floats, size: int) -> Factors:
     # In the forecast of time t, the value at time s has the weight `level + slope * s`.
     slope = (both * (t * t - total) + slope_prior * t) / determinant
     level = (both * (squares - t * total) + level_prior) / determinant
-    surprises = slope[:, :, None] * -t
-    surprises -= level[:, :, None]
-    surprises *= t < t[:, None]
-    _diagonals(surprises)[:] = 1
-    return Factors(surprises, noise[:, None] * (1 + level + slope * t))
+    weights = slope[:, :, None] * -t
+    weights -= level[:, :, None]
+    np.copyto(out.surprises, weights, where=t < t[:, None])
+    _diagonals(out.surprises)[:] = 1
+    out.variances[:] = noise[:, None] * (1 + level + slope * t)
 
 
 def _diagonals(matrices: Floats) -> Floats:

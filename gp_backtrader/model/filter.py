@@ -9,7 +9,7 @@ from scipy.linalg.lapack import dtrtri
 from ..arrays import Floats, Ints
 from ..settings.strategy import ForecastSettings
 from .factors import Factors, factorise, require_enough_noise
-from .kernels import Kernels, gram_matrices
+from .kernels import Kernels, traces
 from .windows import blocks, product, sliding
 
 
@@ -37,14 +37,14 @@ class Filter(NamedTuple):
 def checked_kernels(settings: ForecastSettings, length_scale: float) -> Kernels:
     """One forecast's kernel, unless rounding error would spoil that forecast."""
     kernels = Kernels.of(settings, length_scale)
-    require_enough_noise(gram_matrices(kernels, settings.past)[0], settings.past, settings.noise)
+    require_enough_noise(traces(kernels, settings.past)[-1], settings.past, settings.noise)
     return kernels
 
 
 def make_filter(settings: ForecastSettings, length_scale: float) -> Filter:
     past, horizon = settings.past, settings.horizon
     kernels = checked_kernels(settings, length_scale)
-    factors = factorise(kernels, np.array([settings.noise], dtype=float), past + horizon)
+    factors = factorise([kernels], np.array([settings.noise], dtype=float), past + horizon)
     weights, roots = weights_and_roots(factors, np.array([0]), np.array([past]), horizon)
     deviations = np.linalg.norm([roots, roots.cumsum(axis=0)], axis=2)
     return Filter(weights[:, 0], whitener(factors, 0, past), deviations)

@@ -67,6 +67,14 @@ def gram_matrices(kernels: Kernels, size: int) -> Floats:
     return covariances(kernels, times[:, None], times)
 
 
+def traces(kernel: Kernels, size: int) -> Floats:
+    """The traces of one kernel's Gram matrices over 1 to `size` times."""
+    if callable(kernel.formula):
+        return np.asarray(gram_matrices(kernel, size)[0].diagonal().cumsum())
+    times = np.arange(size)
+    return covariances(kernel, times, times).cumsum()
+
+
 def covariances(kernels: Kernels, times: Ints, others: Ints | int) -> Floats:
     """k(times, others), element by element, for a formula in text. Axis 0 is the kernels'."""
     return _evaluate(parse_kernel(kernels.formula), kernels, times, others)

@@ -91,7 +91,7 @@ def _values_and_span(prices: Any, start: When, end: When, past: int) -> tuple[Fl
     if isinstance(times, pd.DatetimeIndex):
         if not times.is_monotonic_increasing:
             raise InputError("the dates must ascend; sort them with .sort_index()")
-        asked = asked_span(times.tz_localize(None), start, end)
+        asked = asked_span(times.tz_localize(None).to_numpy(), start, end)
     elif start is None and end is None:
         asked = Span(0, len(values))
     else:

@@ -24,7 +24,7 @@ from .kernels import Kernels, is_named
 from .signals import Signals
 from .windows import blocks, change_windows, sliding
 
-_TILE_HEIGHT = 256  # Rows of weights. Their product with a block of windows stays in the cache.
+_TILE_HEIGHT = 128  # Rows of weights. Their product with a block of windows stays in the cache.
 _WEIGHTS_AT_ONCE = 100_000
 
 
@@ -120,13 +120,13 @@ def make_stack(formulas: Formulas, forecasts: Columns) -> Stack:
 
 def _shared_factors(formulas: Formulas, forecasts: Columns) -> tuple[Factors, Ints]:
     """The distinct factors, and for each forecast the index of its own."""
-    starts, size, parts = run_starts(*forecasts.factor_keys()), forecasts.times_needed(), []
-    *parameters, kernel = (key[starts] for key in forecasts.factor_keys())
-    for run in runs(kernel):
-        noise, *shape = (parameter[run] for parameter in parameters)
-        parts.append(factorise(Kernels(formulas[kernel[run.start]], *shape), noise, size))
-    factors = Factors(*map(np.concatenate, zip(*parts, strict=True))) if parts[1:] else parts[0]
-    return factors, starts.cumsum() - 1
+    starts = run_starts(*forecasts.factor_keys())
+    noise, *shape, kernel = (key[starts] for key in forecasts.factor_keys())
+    groups = [
+        Kernels(formulas[kernel[run.start]], *(parameter[run] for parameter in shape))
+        for run in runs(kernel)
+    ]
+    return factorise(groups, noise, forecasts.times_needed()), starts.cumsum() - 1
 
 
 def _weights(
@@ -137,7 +137,7 @@ def _weights(
     first_change, last_change, last_level = np.zeros((3, count, longest))
     ends = _Ends(first_change, last_change, last_level, np.empty(count))
     sizes = forecasts.horizon * (longest + forecasts.horizon)
-    for part in runs(sizes.cumsum() // _WEIGHTS_AT_ONCE):
+    for part in runs(sizes.cumsum() // _WEIGHTS_AT_ONCE, forecasts.horizon):
         some, some_ends = forecasts.take(part), _Ends(*(end[part] for end in ends))
         weights, roots = weights_and_roots(factors, factor_of[part], some.past, some.horizon[-1])
         for alike in runs(some.horizon, some.vote, one_way[part]):
@@ -178,7 +178,8 @@ def _paths(
 ) -> Iterator[tuple[Ints, slice, Floats, Floats]]:
     """Each tile's paths over each block of the last `bars` bars.
 
-    Yields the rows and columns that they belong to, the paths, and the negligible moves.
+    Yields the rows and columns that they belong to, the paths, and the negligible moves. The
+    next paths overwrite them.
     """
     if not tiles:
         return
@@ -188,7 +189,9 @@ def _paths(
     tallest = max(len(weights) * len(rows) for rows, weights in tiles)
     for columns in blocks(bars, max(longest, tallest)):
         block = windows[:, columns].copy()
+        paths = np.empty((tallest, block.shape[1]))  # Fresh memory for each tile would be slow.
         for rows, weights in tiles:
             points, count, past = weights.shape
-            path = weights.reshape(-1, past) @ block[-past:]  # Unlike SciPy's, it frees the GIL.
+            # Unlike SciPy's product, NumPy's frees the GIL.
+            path = np.matmul(weights.reshape(-1, past), block[-past:], out=paths[: points * count])
             yield rows, columns, path.reshape(points, count, -1), negligible[columns]

@@ -98,10 +98,10 @@ def test_so_does_a_grid_of_ill_conditioned_forecasts():
 @pytest.mark.parametrize("formula", ["linear", "matern", "rbf*ou"])
 def test_factors_are_the_same_to_the_last_bit_alone_or_among_longer_ones(formula):
     noise, *parameters = np.random.default_rng(0).uniform(0.01, 9, (4, 21))
-    together = factorise(Kernels(formula, *parameters), noise, 70)
+    together = factorise([Kernels(formula, *parameters)], noise, 70)
     for index in range(21):
         one = slice(index, index + 1)
-        alone = factorise(Kernels(formula, *(each[one] for each in parameters)), noise[one], 33)
+        alone = factorise([Kernels(formula, *(each[one] for each in parameters))], noise[one], 33)
         assert np.array_equal(alone.surprises, together.surprises[one, :33, :33])
         assert np.array_equal(alone.variances, together.variances[one, :33])
 
