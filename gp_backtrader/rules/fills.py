@@ -19,8 +19,8 @@ def is_close_only(bar: Any, last_bar_with_range: Any) -> Any:
 
 
 def reaches(direction: float, level: float, high: float, low: float) -> bool:
-    """Whether the price gets up to the level (direction 1), or down to it (-1)."""
-    return direction * ((high if direction > 0 else low) - level) >= 0
+    """Whether the price gets up to the level (direction 1), or down to it (-1); never for 0."""
+    return ((direction > 0) & (high >= level)) | ((direction < 0) & (low <= level))
 
 
 def fill_price(direction: float, level: float, start: float, high: float, low: float) -> float:

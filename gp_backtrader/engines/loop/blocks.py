@@ -1,22 +1,30 @@
 """Running any number of plans, a block of lanes at a time. The loop begins here."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats
 from ...rules import score
 from .events import Job, Uses, play_time
-from .lanes import THRESHOLDS, VECTOR, Lanes
+from .lanes import PLAN, THRESHOLDS, VECTOR, Lanes
 from .recorder import Recording
 from .signals import Signals
 from .timeline import Timeline
 
 
+class Plans(NamedTuple):
+    """The settings in PLAN, for each of some combinations."""
+
+    fixed: Any  # A value for each setting.
+    swept: Any  # The places in PLAN of those that differ from plan to plan.
+    values: Any  # `values[n][row]` is a plan's value of the setting `swept[n]`.
+    signal: Any  # Each plan's row in the Signals.
+
+
 def score_plans(
     timeline: Timeline,
     signals: Signals,
-    plans: Floats,
-    signal_of: Ints,
+    plans: Plans,
     first_time: int,
     stop_time: int,
     cash: float,
@@ -25,10 +33,10 @@ def score_plans(
     recording: Recording,
     results: Floats,
 ) -> None:
-    """Trade each row of `plans` on its row of `signals`, and write its statistics to `results`."""
+    """Trade each plan on its row of `signals`, and write its statistics to `results`."""
     detailed, first = len(results[0]) > len(score.SCORES), 0
-    while first < len(plans):
-        stop, lanes = load_plans(state, plans, signal_of, signals.vote, first, results)
+    while first < len(results):
+        stop, lanes = load_plans(state, plans, signals.vote, first, results)
         job = Job(
             timeline, signals, state, recording, lanes, start_lanes(state, lanes, cash), detailed
         )
@@ -47,41 +55,45 @@ def score_plans(
 
 
 def load_plans(
-    state: Lanes, plans: Floats, signal_of: Ints, votes: Any, first: int, results: Floats
+    state: Lanes, plans: Plans, votes: Any, first: int, results: Floats
 ) -> tuple[int, int]:
     """Load plans from `first` on while lanes last. Returns the next plan, and the lanes to run.
 
     Each plan's lane is noted at the start of its row of `results`.
     """
     table, room = state.table, len(state.signal)
+    for field in range(len(table)):
+        start = plans.fixed[field] if field < len(PLAN) else 0.0
+        for lane in range(room):
+            table[field][lane] = start
     row, lanes = first, 0
-    while row < len(plans) and lanes < room:
-        if row == first or needs_a_lane(plans, signal_of, votes, row):
-            for field in range(len(plans[row])):
-                table[field][lanes] = plans[row][field]
-            state.signal[lanes] = signal_of[row]
+    while row < len(results) and lanes < room:
+        if row == first or needs_a_lane(plans, votes, row):
+            load_plan(state, lanes, plans, row)
             lanes += 1
         results[row][0] = lanes - 1
         row += 1
     while lanes % VECTOR and 1 < lanes < room:  # A whole vector is quicker than a part.
-        for field in range(len(plans[0])):
-            table[field][lanes] = table[field][lanes - 1]
-        state.signal[lanes] = state.signal[lanes - 1]
+        load_plan(state, lanes, plans, row - 1)
         lanes += 1
-    for field in range(len(plans[0]), len(table)):
-        for lane in range(lanes):
-            table[field][lane] = 0.0
     return row, lanes
 
 
-def needs_a_lane(plans: Floats, signal_of: Ints, votes: Any, row: int) -> bool:
+def load_plan(state: Lanes, lane: int, plans: Plans, row: int) -> None:
+    state.signal[lane] = plans.signal[row]
+    for n in range(len(plans.swept)):
+        state.table[plans.swept[n]][lane] = plans.values[n][row]
+
+
+def needs_a_lane(plans: Plans, votes: Any, row: int) -> bool:
     """False if the plan before differs only in thresholds that no vote falls between."""
-    plan, previous, own_votes = plans[row], plans[row - 1], votes[signal_of[row]]
-    differences = int(signal_of[row] != signal_of[row - 1])
-    for column in range(len(THRESHOLDS), len(plan)):
-        differences += plan[column] != previous[column]
-    for column in range(len(THRESHOLDS)):
-        low, high = min(plan[column], previous[column]), max(plan[column], previous[column])
+    own_votes = votes[plans.signal[row]]
+    differences = int(plans.signal[row] != plans.signal[row - 1])
+    for n in range(len(plans.swept) - 1, -1, -1):  # The thresholds, which take longest, last.
+        value, previous = plans.values[n][row], plans.values[n][row - 1]
+        low, high = min(value, previous), max(value, previous)
+        if plans.swept[n] >= len(THRESHOLDS):
+            differences += low < high
         for bar in range(len(own_votes) if low < high and not differences else 0):
             differences += (low <= abs(own_votes[bar])) & (abs(own_votes[bar]) < high)
     return differences > 0

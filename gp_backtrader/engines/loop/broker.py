@@ -39,14 +39,10 @@ def mark_levels_at_start(held: Any, lanes: int, bar: Bar) -> int:
     """Where the path starts past the stop or the target."""
     marked = 0
     for lane in range(lanes):
-        side, start = (
-            held.side[lane],
-            fills.path_after(held.reached[lane], bar.open, bar.high, bar.low)[0],
-        )
+        side = held.side[lane]
+        start, _, _ = fills.path_after(held.reached[lane], bar.open, bar.high, bar.low)
         stopped = fills.reaches(-side, held.stop_level[lane], start, start)
-        closes = (stopped | fills.reaches(side, held.target_level[lane], start, start)) & (
-            side != 0
-        )
+        closes = stopped | fills.reaches(side, held.target_level[lane], start, start)
         held.exit_price[lane] = start if closes else math.nan
         held.exit_reason[lane] = STOP if stopped else TARGET
         marked += closes
@@ -60,7 +56,7 @@ def mark_levels_in_range(held: Any, lanes: int, bar: Bar) -> int:
         side, stop, target = held.side[lane], held.stop_level[lane], held.target_level[lane]
         _, high, low = fills.path_after(held.reached[lane], bar.open, bar.high, bar.low)
         stopped = fills.reaches(-side, stop, high, low)
-        closes = (stopped | fills.reaches(side, target, high, low)) & (side != 0)
+        closes = stopped | fills.reaches(side, target, high, low)
         held.exit_price[lane] = (stop if stopped else target) if closes else math.nan
         held.exit_reason[lane] = STOP if stopped else TARGET
         marked += closes
@@ -151,7 +147,6 @@ def open_where_reached(account: Any, held: Any, lanes: int, contract: Contract, 
         side, offset = held.entry_side[lane], account.entry_offset[lane]
         direction = entry_direction(side, offset)
         price = fills.fill_price(direction, held.entry_level[lane], bar.open, bar.high, bar.low)
-        price = price if side != 0 else math.nan
         held.reached[lane], rate = price, rate_at(contract, price, bar.listed_rate)
         cost = money.fill_cost(
             contract, held.entry_units[lane], price, rate, bar.spread, offset < 0

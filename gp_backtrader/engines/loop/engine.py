@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from .. import workers
 from ..base import Engine, statistics
 from ..workers import Progress
 from . import blocks
+from .blocks import Plans
 from .lanes import LANES, PLAN, THRESHOLDS, Lanes, lanes_for_numba, lanes_for_python
 from .recorder import Recording, as_ledger, blank_recording
 from .signals import Signals, batch_for, one_long_vote, signal_settings, signals_for
@@ -28,6 +30,7 @@ _WORK_A_CHUNK = 20_000_000
 _VOTES_A_CHUNK = 4_000_000
 _MOST_FORECASTS_A_CHUNK = 2_000
 _BATCHES_KEPT = 8
+_WORDS = {name: choices(StrategySettings.model_fields[name]) for name in PLAN}
 
 Batches = dict[tuple[Any, ...], Batch]
 
@@ -73,7 +76,8 @@ class LoopEngine(Engine):
         size = LANES * math.ceil(max(min(_WORK_A_CHUNK // bars, most), 1) / LANES)  # Whole blocks.
         forecasts = min(max(_VOTES_A_CHUNK // study.bars, 8), _MOST_FORECASTS_A_CHUNK)
         groups = np.flatnonzero(_starts_a_group(grid.keys(of_signals, indices[order])))
-        return np.split(order, np.union1d(groups[::forecasts], range(0, len(order), size))[1:])
+        edges = sorted({*groups[::forecasts].tolist(), *range(0, len(order), size), len(order)})
+        return [order[first:stop] for first, stop in pairwise(edges)]
 
     def _task(self, study: Study, periods: Sequence[Period], detailed: bool) -> workers.Task:
         batches = self._batches if self.executor is None else {}
@@ -102,9 +106,9 @@ class _Job:
         return self.run(indices, is_new.cumsum() - 1, signals, blank_recording())[0]
 
     def run(
-        self, indices: Ints, signal_of: Any, signals: Signals, recording: Recording
+        self, indices: Ints, signal_of: Ints, signals: Signals, recording: Recording
     ) -> tuple[Floats, Lanes]:
-        study, plans = self.study, self._plans(indices)
+        study, plans = self.study, self._plans(indices, signal_of)
         sizes = len(study.markets), max(study.values["loss_window"])
         if self.compiled:
             from .compiled import score_plans
@@ -112,35 +116,29 @@ class _Job:
             state = lanes_for_numba(*sizes)
         else:
             score_plans, state = blocks.score_plans, lanes_for_python(*sizes, len(indices))
-            plans, signal_of = plans.tolist(), signal_of.tolist()
+            plans = Plans(*(array.tolist() for array in plans))
             signals = Signals(*(array.tolist() for array in signals))
         results = np.empty((len(self.periods), len(indices), len(statistics(self.detailed))))
         for period, rows in zip(self.periods, results, strict=True):
             first = int(study.times.searchsorted(period.first))
             stop = int(study.times.searchsorted(period.last, "right"))
             span = first, stop, float(study.cash), years_between(*study.times[[first, stop - 1]])
-            score_plans(self._timeline, signals, plans, signal_of, *span, state, recording, rows)
+            score_plans(self._timeline, signals, plans, *span, state, recording, rows)
         return results, state
 
     @cached_property
     def _timeline(self) -> Timeline:
         return (timeline_for_numba if self.compiled else timeline_for_python)(self.study)
 
-    @cached_property
-    def _plan_values(self) -> dict[str, Floats]:
-        numbers = {}
-        for name in PLAN:
-            words, values = choices(StrategySettings.model_fields[name]), self.study.values[name]
-            numbers[name] = np.array(list(map(words.index, values)) if words else values, float)
-        return numbers
-
-    def _plans(self, indices: Ints) -> Any:
-        grid, plans = self.study.grid, np.empty((len(indices), len(PLAN)))
-        plans[:] = [values[0] for values in self._plan_values.values()]
-        for column, name in enumerate(PLAN):
-            if name in grid.axes:
-                plans[:, column] = self._plan_values[name][grid.positions(name, indices)]
-        return plans
+    def _plans(self, indices: Ints, signal_of: Ints) -> Plans:
+        grid, every = self.study.grid, self.study.values
+        numbers = [list(map(_WORDS[n].index, every[n])) if _WORDS[n] else every[n] for n in PLAN]
+        swept = [place for place, name in enumerate(PLAN) if name in grid.axes]
+        values = np.empty((len(swept), len(indices)))
+        for place, row in zip(swept, values, strict=True):
+            row[:] = np.array(numbers[place], float)[grid.positions(PLAN[place], indices)]
+        fixed = np.array([each[0] for each in numbers], float)
+        return Plans(fixed, np.array(swept, np.int64), values, signal_of)
 
 
 def _starts_a_group(keys: Ints) -> Any:

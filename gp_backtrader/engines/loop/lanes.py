@@ -45,9 +45,9 @@ HOLDING = (
     *("exit_price", "exit_reason", "profit"),  # Of a position that is being closed now.
     *HISTORY,
 )
-_RECORDS = [
+_ACCOUNT_RECORD, _HOLDING_RECORD = (
     np.dtype((np.record, [(name, float, LANES) for name in names])) for names in (ACCOUNT, HOLDING)
-]
+)
 
 
 class Lanes(NamedTuple):
@@ -67,12 +67,8 @@ def lanes_for_numba(symbols: int, loss_window: int) -> Lanes:
     # A vector that straddles two lines of the processor's cache takes twice as long to move.
     memory = np.zeros(size + VECTOR)
     table = memory[-memory.ctypes.data // memory.itemsize % VECTOR :][:size].reshape(-1, LANES)
-    accounts, holdings = (
-        part.reshape(-1).view(record, np.recarray)
-        for part, record in zip(
-            (table[: len(ACCOUNT)], table[len(ACCOUNT) :]), _RECORDS, strict=True
-        )
-    )
+    accounts = np.frombuffer(table[: len(ACCOUNT)], _ACCOUNT_RECORD)
+    holdings = np.frombuffer(table[len(ACCOUNT) :], _HOLDING_RECORD)
     latest, has_orders = np.zeros((2, symbols), np.int64)
     lost, signal = np.zeros((symbols, LANES, loss_window)), np.zeros(LANES, np.int64)
     return Lanes(table, accounts, holdings, lost, signal, latest, has_orders)
