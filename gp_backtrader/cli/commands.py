@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import pandas as pd
-
 from .. import api
 from ..engines.choice import choose_engine
 from ..errors import InputError
@@ -115,7 +113,7 @@ def forecast(flags: dict[str, Any]) -> int:
     else:
         values = {name: [value] for name, value in StrategySettings.checked(fixed)}
         notes = [*notes, *idle_settings(fixed, values, graded_votes=True).values()]
-        span = asked_span(pd.DatetimeIndex(prices.index), start, end)
+        span = asked_span(prices.index.to_numpy(), start, end)
         latest = latest_forecast(prices, span, IndicatorSettings.checked(fixed))
         found, view = vars(latest), terminal.forecast_view(symbol, prices, latest, notes)
     output.show(request, view)

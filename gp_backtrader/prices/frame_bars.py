@@ -41,6 +41,8 @@ def frame_bars(
     if frame.empty:
         raise InputError("the prices are empty; give at least one bar")
     index = frame.index.to_timestamp() if isinstance(frame.index, pd.PeriodIndex) else frame.index
+    if column is None and isinstance(index, pd.DatetimeIndex) and (raw := _as_it_is(frame, index)):
+        return raw
     headings = _headings(frame)
     # A new frame sheds the attrs, which pandas would copy with every column.
     cells = [cells for _, cells in pd.DataFrame(frame).items()]
@@ -64,6 +66,15 @@ def frame_bars(
     if (is_lost := np.isnat(written.times) & ~np.isnan(raw.bars["close"])).any():
         raise RowError("a price has no time; mend or drop the row", is_lost.argmax())
     return raw.with_times_only()
+
+
+def _as_it_is(frame: pd.DataFrame, index: pd.DatetimeIndex) -> RawBars | None:
+    """Four columns of floats under our own names leave nothing to find."""
+    if frame.columns.tolist() != COLUMNS or (prices := frame.to_numpy()).dtype != float:
+        return None
+    times, offsets, _ = _own_times(index)
+    bars = Bars(times, dict(zip(COLUMNS, prices.T, strict=True)))
+    return None if np.isnat(times).any() else RawBars(bars, offsets)
 
 
 def _headings(frame: pd.DataFrame) -> list[Heading]:

@@ -65,7 +65,7 @@ def with_symbol(attrs: Attrs, pair: str | None, symbol: str | None) -> Attrs:
 
 
 def _as_pandas(frame: Any) -> pd.DataFrame:
-    if hasattr(frame, "to_pandas") and not isinstance(frame, pd.DataFrame | pd.Series):
+    if hasattr(type(frame), "to_pandas"):
         frame = frame.to_pandas()  # polars and Arrow
     if isinstance(frame, np.ndarray) and frame.dtype.names:
         frame = pd.DataFrame(frame)  # what MetaTrader's copy_rates functions return

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..arrays import Times
 from ..errors import InputError
 from .frame import stamp
 
@@ -45,12 +46,12 @@ def bounds_of(when: When, name: str) -> tuple[pd.Timestamp, pd.Timestamp]:
     raise InputError(f"{name} must be a date, year first, like 2023-01-31, not {text[:40]!r}")
 
 
-def asked_span(times: pd.DatetimeIndex, start: When, end: When) -> Span:
+def asked_span(times: Times, start: When, end: When) -> Span:
     """The bars from `start` to `end`, both included."""
-    if times.empty:
+    if not len(times):
         raise InputError("the prices hold no bars")
-    first = 0 if start is None else (times < bounds_of(start, "start")[0]).sum()
-    stop = len(times) if end is None else (times <= bounds_of(end, "end")[1]).sum()
+    first = 0 if start is None else (pd.Index(times) < bounds_of(start, "start")[0]).sum()
+    stop = len(times) if end is None else (pd.Index(times) <= bounds_of(end, "end")[1]).sum()
     if first >= stop:
         raise InputError(
             f"no bars from {start or 'the start'} to {end or 'the end'}; "

@@ -85,10 +85,10 @@ def check_ranking(grid: Grid, settings: SearchSettings) -> None:
     is_partial = settings.method == "evolve" or (settings.samples or grid.size) < grid.size
     if settings.pick == "plateau" and is_partial:
         raise InputError("pick=plateau needs every row's neighbours; drop samples and method")
-    # Made-up rows show a function's misspelt column now, and not after the sweep.
-    values = np.tile([[1.0], [2.0]], len(statistics(detailed=True)))
-    trial = Rows(grid, grid.as_indices([0, grid.size - 1]), values)
     if callable(settings.objective) or settings.where is not None:
+        # Made-up rows show a function's misspelt column now, and not after the sweep.
+        values = np.tile([[1.0], [2.0]], len(statistics(detailed=True)))
+        trial = Rows(grid, grid.as_indices([0, grid.size - 1]), values)
         objectives(trial, settings)
         _passes(trial, settings)
 

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import pandas as pd
-
 from ..errors import InputError
 from ..model.forecast import refuse_unusable
 from ..plugin.strategy import GPVoteStrategy
@@ -92,7 +90,7 @@ def _periods(markets: Sequence[Market], start: When, end: When) -> tuple[Period,
     asked = []
     for market in markets:
         try:
-            span = asked_span(pd.DatetimeIndex(market.prices.index), start, end)
+            span = asked_span(market.times, start, end)
         except InputError as error:
             raise InputError(f"{market.symbol}: " * (len(markets) > 1) + str(error)) from None
         asked.append(market.times[[span.first, span.stop - 1]])

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Ints
 from ..errors import InputError
@@ -123,4 +122,4 @@ def _as_array(values: list[Any]) -> Any:
     kinds = set(map(type, values))
     if kinds <= {int, float} or kinds == {bool}:
         return np.array(values)
-    return pd.Series(values, dtype=None if kinds == {str} else object).array
+    return np.fromiter(values, object)

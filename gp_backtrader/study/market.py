@@ -11,7 +11,7 @@ import pandas as pd
 from ..arrays import Bools, Floats, Times
 from ..errors import InputError
 from ..prices.conversion import needed_rate
-from ..prices.frame import COLUMNS, day_numbers
+from ..prices.frame import day_numbers
 from ..prices.frames import as_prices
 from ..prices.spacing import typical_step
 from ..prices.span import Period, Span
@@ -38,7 +38,7 @@ class Market:
 
     @cached_property
     def times(self) -> Times:
-        return self.prices.index.to_numpy("datetime64[us]")
+        return np.asarray(self.prices.index.values, "M8[us]")
 
     @cached_property
     def step(self) -> np.timedelta64:
@@ -52,7 +52,8 @@ class Market:
     @cached_property
     def ohlc(self) -> list[Floats]:
         """The opens, highs, lows and closes."""
-        return [np.ascontiguousarray(self.prices[name].to_numpy()) for name in COLUMNS]
+        bare = self.prices.iloc[:, :4] if self.prices.shape[1] > 4 else self.prices
+        return list(map(np.ascontiguousarray, bare.to_numpy().T))
 
     @cached_property
     def spreads(self) -> Floats:
