@@ -1,5 +1,6 @@
 """Prices from a DataFrame or a Series, as people have them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import pandas as pd
 from ..errors import InputError
 from .frame_bars import frame_bars
 from .pair_names import pair_in
-from .pipeline import Attrs, prices_from
+from .pipeline import prices_from
+from .price_arrays import Attrs, PriceArrays
 from .refusals import refuse_past_limit
 from .row_error import RowError
 from .timeframes import Timeframe
@@ -32,6 +34,11 @@ def as_prices(frame: Any, symbol: str | None = None, timeframe: str | None = Non
     Raises:
         InputError: If the frame is ambiguous or broken.
     """
+    return price_arrays(frame, symbol, timeframe).frame
+
+
+def price_arrays(frame: Any, symbol: str | None, timeframe: str | None = None) -> PriceArrays:
+    """What `as_prices` gives, before it is a frame."""
     longer = None if timeframe is None else Timeframe.named(timeframe)
     table = _as_pandas(frame)
     refuse_past_limit(len(table))
@@ -45,9 +52,8 @@ def as_prices(frame: Any, symbol: str | None = None, timeframe: str | None = Non
     prices = prices_from(raw, attrs, longer)
     index = table.index
     is_naive = isinstance(index, pd.DatetimeIndex) and index.tz is None
-    if is_naive and np.array_equal(index.values, prices.index.values):
-        prices.index = index  # with its name, unit and frequency
-    return prices
+    is_same = is_naive and np.array_equal(index.values, prices.times)
+    return replace(prices, index=index) if is_same else prices
 
 
 def with_symbol(attrs: Attrs, pair: str | None, symbol: str | None) -> Attrs:

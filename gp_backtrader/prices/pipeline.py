@@ -1,17 +1,14 @@
 """The way from raw bars to prices, which is the same whatever their source."""
 
-from collections.abc import Hashable
-from functools import cache
-from typing import Any
-
 import numpy as np
-import pandas as pd
 
+from ..arrays import Times
 from ..errors import InputError
 from ..wording import counted
 from .bars import Bars, RawBars
 from .cleaning import clean_bars, clean_ticks
 from .frame import stamp
+from .price_arrays import Attrs, PriceArrays
 from .refusals import refuse_clashing_times, refuse_past_limit, refuse_wrong_columns
 from .repairs import Repairs
 from .spacing import (
@@ -25,15 +22,13 @@ from .spacing import (
 )
 from .timeframes import Timeframe, longer_bars
 
-Attrs = dict[Hashable, Any]
-
 _LEAP = "in which the price halves or doubles"
 _HOLE = f"of more than {HOLE_DAYS} trading days"
 
 
 def prices_from(
     raw: RawBars, attrs: Attrs, timeframe: Timeframe | None, *, repair: bool = True
-) -> pd.DataFrame:
+) -> PriceArrays:
     """Clean prices, with `attrs` and a note for each kind of repair.
 
     Args:
@@ -63,34 +58,17 @@ def prices_from(
         if not len(bars):
             raise InputError(f"no {timeframe.name} bar is finished; take a shorter timeframe")
     notes = [*attrs.get("notes", ()), *raw.notes, *repairs.notes()]
-    return as_frame(bars, attrs | {"notes": notes}, repairs)
+    return with_doubts(bars, attrs | {"notes": notes}, repairs)
 
 
-def as_frame(bars: Bars, attrs: Attrs, repairs: Repairs) -> pd.DataFrame:
+def with_doubts(bars: Bars, attrs: Attrs, repairs: Repairs) -> PriceArrays:
     """Clean bars as prices, with notes on what is doubtful but was left as it is."""
-    times = pd.DatetimeIndex(bars.times, name="time")
-    prices = _frame_of(bars.columns, times)
     notes = list(attrs["notes"])
-    for kind, note in ((_LEAP, _leap_note(bars)), (_HOLE, _hole_note(times))):
+    for kind, note in ((_LEAP, _leap_note(bars)), (_HOLE, _hole_note(bars.times))):
         if note and not any(kind in earlier for earlier in notes):
             notes.append(note)
-    prices.attrs = attrs | {"notes": notes}
-    if repairs.kept:
-        prices.attrs["kept"] = sorted(repairs.kept)
-    return prices
-
-
-def _frame_of(columns: dict[Hashable, Any], times: pd.DatetimeIndex) -> pd.DataFrame:
-    """Floats alone make one block, which pandas builds several times as fast."""
-    if not all(isinstance(cells, np.ndarray) for cells in columns.values()):
-        return pd.DataFrame(columns, times)
-    block = np.array(list(columns.values()))
-    return pd.DataFrame(block.T, times, _column_names(*columns).copy(), copy=False)
-
-
-@cache
-def _column_names(*names: Hashable) -> pd.Index:
-    return pd.Index(names)
+    kept: Attrs = {"kept": sorted(repairs.kept)} if repairs.kept else {}
+    return PriceArrays.of(bars, attrs | {"notes": notes} | kept)
 
 
 def in_utc(raw: RawBars) -> Bars:
@@ -124,7 +102,7 @@ def _leap_note(bars: Bars) -> str | None:
     return f"check {count} {_LEAP}, first at {first}; kept as written"
 
 
-def _hole_note(times: pd.DatetimeIndex) -> str | None:
+def _hole_note(times: Times) -> str | None:
     if not (found := holes(times)):
         return None
     before, after, days = max(found, key=lambda hole: hole.trading_days)

@@ -16,7 +16,8 @@ from .files.table_bars import table_bars
 from .frame_bars import frame_bars
 from .frames import with_symbol
 from .pair_names import pair_in
-from .pipeline import Attrs, prices_from
+from .pipeline import prices_from
+from .price_arrays import Attrs
 from .refusals import refuse_past_limit
 from .timeframes import Timeframe
 
@@ -74,7 +75,7 @@ def read_prices(
     with blaming(f"{files[0]}{others}"):
         raw = joined(parts)
         parts.clear()  # or millions of ticks would be held twice
-        return prices_from(raw, with_symbol(attrs, raw.pair, symbol), longer, repair=repair)
+        return prices_from(raw, with_symbol(attrs, raw.pair, symbol), longer, repair=repair).frame
 
 
 def _files(path: FilePath | Iterable[FilePath]) -> list[Path]:

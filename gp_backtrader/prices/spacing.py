@@ -26,7 +26,7 @@ class Hole(NamedTuple):
     trading_days: int
 
 
-def holes(times: pd.DatetimeIndex) -> list[Hole]:
+def holes(times: Times) -> list[Hole]:
     """The stretches of more than 10 trading days in which bars are missing.
 
     Args:
@@ -35,17 +35,16 @@ def holes(times: pd.DatetimeIndex) -> list[Hole]:
     Returns:
         The holes, earliest first. Trading days are weekdays, or all days if weekends trade.
     """
-    stamps = times.values.astype("M8[us]", copy=False)
-    rows = np.flatnonzero(np.diff(stamps.view(np.int64)) > HOLE_DAYS * DAY.astype(np.int64))
+    rows = np.flatnonzero(np.diff(times.view(np.int64)) > HOLE_DAYS * DAY.astype(np.int64))
     if not len(rows):
         return []
-    week = "1111111" if trades_all_weekend(stamps) else "1111100"
+    week = "1111111" if trades_all_weekend(times) else "1111100"
     days_between = np.busday_count(
-        stamps[rows].astype("M8[D]") + 1, stamps[rows + 1].astype("M8[D]"), week
+        times[rows].astype("M8[D]") + 1, times[rows + 1].astype("M8[D]"), week
     )
-    days_in_a_bar = max(1, round(typical_step(stamps) / DAY * week.count("1") / 7))
+    days_in_a_bar = max(1, round(typical_step(times) / DAY * week.count("1") / 7))
     return [
-        Hole(times[row], times[row + 1], int(days))
+        Hole(pd.Timestamp(times[row]), pd.Timestamp(times[row + 1]), int(days))
         for row, days in zip(rows.tolist(), days_between - (days_in_a_bar - 1), strict=True)
         if days > HOLE_DAYS
     ]

@@ -55,7 +55,7 @@ def by_year(study: Study) -> pd.DataFrame:
     """
     widest = study.widest
     times = widest.times
-    gaps = [hole for m in study.markets for hole in holes(pd.DatetimeIndex(m.prices.index))]
+    gaps = [hole for m in study.markets for hole in holes(m.times)]
     periods, whole = {}, []
     for year in np.arange(times[0].astype("M8[Y]"), times[-1].astype("M8[Y]") + 1):
         new_year, next_year = np.array([year, year + 1]).astype(times.dtype)

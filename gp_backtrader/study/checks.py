@@ -99,8 +99,8 @@ def _periods(markets: Sequence[Market], start: When, end: When) -> tuple[Period,
     if latest is not earliest and latest.times[0] >= earliest.times[-1]:
         raise InputError(
             f"the prices do not overlap: {earliest.symbol} ends at "
-            f"{stamp(earliest.prices.index[-1])}, and {latest.symbol} begins at "
-            f"{stamp(latest.prices.index[0])}; give prices of the same dates"
+            f"{stamp(earliest.times[-1])}, and {latest.symbol} begins at "
+            f"{stamp(latest.times[0])}; give prices of the same dates"
         )
     first, last = min(times[0] for times in asked), max(times[1] for times in asked)
     return Period(first, last), Period(first, min(last, earliest.times[-1]))

@@ -12,7 +12,8 @@ from ..arrays import Bools, Floats, Times
 from ..errors import InputError
 from ..prices.conversion import needed_rate
 from ..prices.frame import day_numbers
-from ..prices.frames import as_prices
+from ..prices.frames import price_arrays
+from ..prices.price_arrays import PriceArrays
 from ..prices.spacing import typical_step
 from ..prices.span import Period, Span
 from ..prices.timeframes import timeframe_name
@@ -24,7 +25,7 @@ from ..terms import Terms, terms_for
 
 @dataclass(frozen=True, eq=False)
 class Market:
-    prices: pd.DataFrame
+    arrays: PriceArrays
     terms: Terms
     conversion: "pd.Series[float] | None"  # As the user gave it.
 
@@ -36,9 +37,13 @@ class Market:
     def account(self) -> AccountSettings:
         return self.terms.account
 
-    @cached_property
+    @property
+    def prices(self) -> pd.DataFrame:
+        return self.arrays.frame
+
+    @property
     def times(self) -> Times:
-        return np.asarray(self.prices.index.values, "M8[us]")
+        return self.arrays.times
 
     @cached_property
     def step(self) -> np.timedelta64:
@@ -49,18 +54,17 @@ class Market:
     def timeframe(self) -> str:
         return timeframe_name(self.step)
 
-    @cached_property
-    def ohlc(self) -> list[Floats]:
-        """The opens, highs, lows and closes."""
-        bare = self.prices.iloc[:, :4] if self.prices.shape[1] > 4 else self.prices
-        return list(map(np.ascontiguousarray, bare.to_numpy().T))
+    @property
+    def ohlc(self) -> Floats:
+        """Rows of the opens, highs, lows and closes."""
+        return self.arrays.numbers[:4]
 
     @cached_property
     def spreads(self) -> Floats:
         """Each bar's own spread, where that is known and charged, or else 0."""
-        if self.account.bar_spread and "spread" in self.prices:
-            return np.asarray(np.fmax(self.prices["spread"].to_numpy(float), 0))
-        return np.zeros(len(self.prices))
+        if self.account.bar_spread and "spread" in self.arrays.names:
+            return np.asarray(self.arrays.numbers[self.arrays.names.index("spread")])
+        return np.zeros(len(self.times))
 
     def span(self, period: Period) -> Span:
         """The bars within a period."""
@@ -72,9 +76,9 @@ class Market:
         return int(self.times.searchsorted(time, "right"))
 
     def cut(self, first: int, stop: int) -> "Market":
-        if first == 0 and stop == len(self.prices):
+        if first == 0 and stop == len(self.times):
             return self
-        return replace(self, prices=self.prices.iloc[first:stop])
+        return replace(self, arrays=self.arrays.cut(first, stop))
 
     def listed_rates(self, span: Span) -> Floats:
         """Each bar's rate to a third currency, or else 1. A missing rate is an error."""
@@ -112,33 +116,33 @@ def markets_for(
     prices: Any, symbol: str | None, account: Mapping[str, Any], conversion: Any
 ) -> tuple[Market, ...]:
     """The markets of one frame, or of a dict of frames by symbol, in one account."""
-    frames = _frames_by_symbol(prices, symbol)
-    symbols = list(frames)
+    by_symbol = _prices_by_symbol(prices, symbol)
+    symbols = list(by_symbol)
     accounts = AccountSettings.for_symbols(symbols, account)
     rates = _conversions(conversion, symbols, accounts[0].account_currency)
     return tuple(
-        Market(frames[name], terms_for(name, settings, series), series)
+        Market(by_symbol[name], terms_for(name, settings, series), series)
         for name, settings, series in zip(symbols, accounts, rates, strict=True)
     )
 
 
-def _frames_by_symbol(prices: Any, symbol: str | None) -> dict[str, pd.DataFrame]:
+def _prices_by_symbol(prices: Any, symbol: str | None) -> dict[str, PriceArrays]:
     if not isinstance(prices, Mapping):
-        frame = as_prices(prices, symbol)
-        symbol = symbol or frame.attrs.get("symbol")
+        arrays = price_arrays(prices, symbol)
+        symbol = symbol or arrays.attrs.get("symbol")
         if not isinstance(symbol, str):
             raise InputError('give symbol=, such as "GBPJPY": the pip and the account depend on it')
-        return {symbol: frame}
+        return {symbol: arrays}
     if symbol is not None or not prices or not all(isinstance(name, str) for name in prices):
         raise InputError('give several prices as {"GBPJPY": ..., "EURUSD": ...}, with no symbol=')
     require_distinct(list(prices))
-    frames = {}
+    by_symbol = {}
     for name, frame in prices.items():
         try:
-            frames[name] = as_prices(frame, name)
+            by_symbol[name] = price_arrays(frame, name)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
-    return frames
+    return by_symbol
 
 
 def require_distinct(symbols: list[str]) -> None:

@@ -128,4 +128,7 @@ def test_a_hole_is_told_of_once():
 )
 def test_holes_count_trading_days_beyond_a_bars_own(freq, missing, days):
     times = pd.date_range("2023-01-02", periods=80, freq=freq)
-    assert [hole.trading_days for hole in holes(times.delete(range(30, 30 + missing)))] == days
+    assert [
+        hole.trading_days
+        for hole in holes(times.delete(range(30, 30 + missing)).to_numpy("M8[us]"))
+    ] == days

@@ -13,7 +13,8 @@ from ...symbols import as_pair
 from ..bars import Bars
 from ..cleaning import clean_bars
 from ..frame import COLUMNS, stamp
-from ..pipeline import as_frame
+from ..pipeline import with_doubts
+from ..price_arrays import Attrs
 from ..repairs import Repairs
 from ..span import When, bounds_of
 from . import cache
@@ -87,9 +88,8 @@ def download_prices(
     dates = [None if time is None else str(time) for time in (first, last)]
     origin = {"data": "yahoo", "interval": interval, "repair": repair, "dates": dates}
     named = str(as_pair(ticker) or ticker)
-    return as_frame(
-        bars, {"symbol": named, "source": source, "notes": notes, "origin": origin}, repairs
-    )
+    attrs: Attrs = {"symbol": named, "source": source, "notes": notes, "origin": origin}
+    return with_doubts(bars, attrs, repairs).frame
 
 
 def _cleaned(download: Download, repairs: Repairs, *, dated: bool, repair: bool) -> Bars:

@@ -11,7 +11,6 @@ import pandas as pd
 
 from ...arrays import Floats, Ints
 from ...engines.workers import Progress
-from ...prices.frame import COLUMNS
 from ...study.market import Market
 from ...study.study import Study
 
@@ -85,21 +84,16 @@ def _alike_times(places: list[Ints], times: int) -> list[Ints]:
 
 def _moves(market: Market, first: int) -> Floats:
     """Rows of the open, high, low and close, as log moves from the previous close."""
-    bars = np.array(market.ohlc)
-    return np.asarray(np.log(bars[:, first:] / bars[3, first - 1 : -1]))
+    return np.asarray(np.log(market.ohlc[:, first:] / market.ohlc[3, first - 1 : -1]))
 
 
 def _reordered(market: Market, moves: Floats, order: Ints) -> Market:
     """Volume goes with its bar. The spread, and any further column, stay at their dates."""
-    prices, first = market.prices, len(market.prices) - len(order)
-    bars, moves = np.array(market.ohlc), moves[:, order]
+    arrays, first = market.arrays, len(market.times) - len(order)
+    numbers, moves = arrays.numbers.copy(), moves[:, order]
     previous_close = np.append(0, moves[3].cumsum())[:-1]
-    bars[:, first:] = bars[3, first - 1] * np.exp(previous_close + moves)
-    shuffled = pd.DataFrame(bars.T, prices.index, COLUMNS, copy=False)
-    for name in prices.columns[len(COLUMNS) :]:
-        column = prices[name].array
-        shuffled[name] = (
-            column.take(np.append(range(first), first + order)) if name == "volume" else column
-        )
-    shuffled.attrs = {"symbol": market.symbol}
-    return replace(market, prices=shuffled)
+    numbers[:4, first:] = numbers[3, first - 1] * np.exp(previous_close + moves)
+    if "volume" in arrays.names:
+        volume = numbers[arrays.names.index("volume"), first:]
+        volume[:] = volume[order]
+    return replace(market, arrays=replace(arrays, numbers=numbers, attrs={"symbol": market.symbol}))

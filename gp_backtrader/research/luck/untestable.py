@@ -5,14 +5,12 @@ from itertools import islice
 
 import numpy as np
 
-from ...prices.frame import COLUMNS
 from ...study.study import Study
 from ..baselines import quick_ledger
 from . import sentences
 from .shuffles import shuffled_markets
 
 _MARKETS_TO_CHANGE_A_VOTE = 19
-_OUR_COLUMNS = (*COLUMNS, "volume", "spread")
 
 
 def untestable(study: Study, seed: int) -> list[str]:
@@ -35,9 +33,9 @@ def _votes_change(study: Study, seed: int) -> bool:
 
 def _reads_further_columns(study: Study) -> bool:
     """Beside shuffled closes, an average of the real ones makes another strategy altogether."""
-    if all(set(market.prices) <= set(_OUR_COLUMNS) for market in study.markets):
+    if not any(market.arrays.further for market in study.markets):
         return False
-    bare = tuple(replace(m, prices=m.prices.filter(_OUR_COLUMNS)) for m in study.markets)
+    bare = tuple(replace(m, arrays=replace(m.arrays, further={})) for m in study.markets)
     try:
         without = quick_ledger(replace(study, markets=bare))
     except Exception:  # Users' code can fail in any way for want of a column.
