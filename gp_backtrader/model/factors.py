@@ -90,9 +90,8 @@ def _by_recursion(by_lag: Floats, noise: Floats, out: Factors) -> None:
     """
     size = by_lag.shape[1]
     # With the kernels last, each step is a few long loops. A lone kernel needs no axis at all.
-    by_lag, surprises, variances = (
-        part.squeeze() for part in (by_lag.T, out.surprises.transpose(1, 2, 0), out.variances.T)
-    )
+    by_lag, variances = by_lag.T.copy().squeeze(), out.variances.T.squeeze()
+    surprises = out.surprises.transpose(1, 2, 0).squeeze()
     line = np.concatenate([by_lag[::-1], np.zeros_like(by_lag[:2]), by_lag[1:]])
     line[size - 1] += noise.squeeze()
     line[size] = surprises[0, 0] = 1

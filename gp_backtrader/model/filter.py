@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dtrmm
-from scipy.linalg.lapack import dtrtri
 
 from ..arrays import Floats, Ints
 from ..settings.strategy import ForecastSettings
@@ -47,7 +46,7 @@ def make_filter(settings: ForecastSettings, length_scale: float) -> Filter:
     factors = factorise([kernels], np.array([settings.noise], dtype=float), past + horizon)
     weights, roots = weights_and_roots(factors, np.array([0]), np.array([past]), horizon)
     deviations = np.linalg.norm([roots, roots.cumsum(axis=0)], axis=2)
-    return Filter(weights[:, 0], whitener(factors, 0, past), deviations)
+    return Filter(weights[:, 0].copy(), whitener(factors, 0, past), deviations)
 
 
 def weights_and_roots(
@@ -74,14 +73,13 @@ def weights_and_roots(
     # the zeros that end the row above.
     starts = (kernel * size + ahead) * size + past - longest
     rows = sliding(factors.surprises.ravel(), longest + horizon).T[starts]
-    responses = _unit_lower_inverses(rows[:, :, longest:].transpose(0, 2, 1).copy())
-    weights = np.empty((horizon, len(past), longest))
-    np.matmul(
-        np.negative(responses.transpose(2, 0, 1), order="C"),
-        rows[:, :, :longest].swapaxes(0, 1),
-        out=weights.swapaxes(0, 1),
-    )
-    return weights, responses * np.sqrt(factors.variances[kernel, ahead])
+    # Forward substitution multiplies [U21, I] by U22^-1, in place.
+    feedback = rows[:, :, None, longest:].copy()
+    rows[:, :, longest:] = np.eye(horizon)[:, None]
+    for step in range(1, horizon):
+        rows[step] -= (feedback[step, :, :, :step] @ rows[:step].swapaxes(0, 1))[:, 0]
+    roots = rows[:, :, longest:].swapaxes(1, 2) * np.sqrt(factors.variances[kernel, ahead])
+    return np.negative(rows, out=rows)[:, :, :longest], roots
 
 
 def whitener(factors: Factors, kernel: int, past: int) -> Floats:
@@ -99,17 +97,3 @@ def amplitudes(whitener: Floats, windows: Floats) -> Floats:
         white = dtrmm(1, whitener, block, side=1, lower=1, trans_a=1, overwrite_b=1)
         sums[columns] = np.einsum("ij,ij->i", white, white)
     return np.asarray(sums / past)
-
-
-def _unit_lower_inverses(lower: Floats) -> Floats:
-    """For matrices that lie along the last axis."""
-    size, _, count = lower.shape
-    if count < size:  # A call for each matrix is then quicker than one for each row.
-        return np.dstack(
-            [dtrtri(each, lower=1, unitdiag=1)[0] for each in lower.transpose(2, 0, 1)]
-        )
-    negated, inverses = -lower, np.zeros_like(lower)
-    np.einsum("iik->ik", inverses)[:] = 1
-    for row in range(1, size):
-        inverses[row, :row] = np.einsum("ik,ijk->jk", negated[row, :row], inverses[:row, :row])
-    return inverses

@@ -35,20 +35,12 @@ class _Tile(NamedTuple):
     weights: Floats  # (points of the path, forecasts, longest past)
 
 
-class _Ends(NamedTuple):
-    """The two ends of each forecast. Weights have shape (forecasts, longest past)."""
+class _Rises(NamedTuple):
+    """The weights of `votes.rise_of` each forecast, of shape (forecasts, longest past)."""
 
-    first_change: Floats
-    last_change: Floats
-    last_level: Floats
-    last_level_std: Floats  # (forecasts,), at unit amplitude, under `probability` only
-
-    def rise(self, which: Ints, rule: Ints) -> Floats:
-        """The weights of `votes.rise_of`, for some of the forecasts, each under its own rule."""
-        weights, of_changes = self.last_level[which], rule[which] == CHANGES
-        chosen = which[of_changes]
-        weights[of_changes] = self.last_change[chosen] - self.first_change[chosen]
-        return weights
+    of_vote: Floats
+    of_atr: Floats
+    deviation: Floats  # (forecasts,): the vote's, at unit amplitude, under `probability` only
 
 
 class Stack(NamedTuple):
@@ -57,7 +49,7 @@ class Stack(NamedTuple):
     forecasts: Columns
     factors: Factors
     factor_of: Ints  # For each forecast.
-    ends: _Ends
+    rises: _Rises
     vote_tiles: list[_Tile]
     atr_tiles: dict[int, list[_Tile]]  # By ATR period.
 
@@ -86,11 +78,11 @@ class Stack(NamedTuple):
         changes = np.diff(close[-bars - past :])
         root = np.sqrt(amplitudes(whitener(self.factors, factor, past), sliding(changes, past)))
         if out.std.size:
-            out.mean[row] = np.correlate(changes, self.ends.first_change[index, -past:])
+            out.mean[row] = np.correlate(changes, -self.factors.surprises[factor, past, :past])
             out.std[row] = root * np.sqrt(self.factors.variances[factor, past])
         if self.forecasts.vote[index] == PROBABILITY:
-            rise = np.correlate(changes, self.ends.last_level[index, -past:])
-            deviation = root * self.ends.last_level_std[index]
+            rise = np.correlate(changes, self.rises.of_vote[index, -past:])
+            deviation = root * self.rises.deviation[index]
             negligible = votes.negligible_move(close[-bars:])
             out.vote[row] = votes.probability_votes(rise, deviation, negligible)
 
@@ -100,22 +92,22 @@ def make_stack(formulas: Formulas, forecasts: Columns) -> Stack:
     factors, factor_of = _shared_factors(formulas, forecasts)
     one_way = _never_turns(formulas, forecasts)
     # Neighbours are padded to one size, so they should be much alike.
-    order = np.lexsort((forecasts.past, one_way, forecasts.vote, forecasts.horizon))
+    rules = forecasts.vote, forecasts.atr_rule
+    order = np.lexsort((forecasts.past, one_way, *rules, forecasts.horizon))
     forecasts, factor_of, one_way = forecasts.take(order), factor_of[order], one_way[order]
-    ends, vote_tiles = _weights(forecasts, factors, factor_of, one_way)
+    rises, vote_tiles = _weights(forecasts, factors, factor_of, one_way)
 
-    def end_tiles(chosen: Bools, rule: Ints) -> list[_Tile]:
+    def end_tiles(chosen: Bools, weights: Floats) -> list[_Tile]:
         which = chosen.nonzero()[0]
         which = which[forecasts.past[which].argsort(kind="stable")]
-        return _tiles(forecasts.row[which], forecasts.past[which], ends.rise(which, rule)[None])
+        return _tiles(forecasts.row[which], forecasts.past[which], weights[None, which])
 
-    vote_tiles += end_tiles(one_way, forecasts.vote)
+    vote_tiles += end_tiles(one_way, rises.of_vote)
     periods = np.where(forecasts.atr_rule == ALWAYS, 0, forecasts.atr_period)
     atr_tiles = {
-        period: end_tiles(periods == period, forecasts.atr_rule)
-        for period in set(periods.tolist()) - {0}
+        period: end_tiles(periods == period, rises.of_atr) for period in set(periods.tolist()) - {0}
     }
-    return Stack(forecasts, factors, factor_of, ends, vote_tiles, atr_tiles)
+    return Stack(forecasts, factors, factor_of, rises, vote_tiles, atr_tiles)
 
 
 def _shared_factors(formulas: Formulas, forecasts: Columns) -> tuple[Factors, Ints]:
@@ -131,27 +123,24 @@ def _shared_factors(formulas: Formulas, forecasts: Columns) -> tuple[Factors, In
 
 def _weights(
     forecasts: Columns, factors: Factors, factor_of: Ints, one_way: Bools
-) -> tuple[_Ends, list[_Tile]]:
-    """The ends of all the forecasts, and the whole paths of those whose vote reads them."""
+) -> tuple[_Rises, list[_Tile]]:
+    """The rises of all the forecasts, and the whole paths of those whose vote reads them."""
     count, longest, tiles = len(one_way), int(forecasts.past.max()), []
-    first_change, last_change, last_level = np.zeros((3, count, longest))
-    ends = _Ends(first_change, last_change, last_level, np.empty(count))
+    rises = _Rises(np.zeros((count, longest)), np.zeros((count, longest)), np.empty(count))
     sizes = forecasts.horizon * (longest + forecasts.horizon)
-    for part in runs(sizes.cumsum() // _WEIGHTS_AT_ONCE, forecasts.horizon):
-        some, some_ends = forecasts.take(part), _Ends(*(end[part] for end in ends))
-        weights, roots = weights_and_roots(factors, factor_of[part], some.past, some.horizon[-1])
-        for alike in runs(some.horizon, some.vote, one_way[part]):
-            horizon, rule = some.horizon[alike.start], RULES[some.vote[alike.start]]
-            mean, width = weights[:horizon, alike], weights.shape[2]
-            some_ends.first_change[alike, -width:] = mean[0]
-            some_ends.last_change[alike, -width:] = mean[-1]
-            some_ends.last_level[alike, -width:] = votes.rise_of(mean, "levels")
-            if rule == "probability":
-                level_root = roots[:horizon, :, alike].sum(axis=0)
-                some_ends.last_level_std[alike] = np.linalg.norm(level_root, axis=0)
-            elif not one_way[part][alike.start]:
-                tiles += _tiles(some.row[alike], some.past[alike], votes.path_of(mean, rule))
-    return ends, tiles
+    rules = forecasts.vote, forecasts.atr_rule
+    for alike in runs(sizes.cumsum() // _WEIGHTS_AT_ONCE, forecasts.horizon, *rules):
+        past, horizon = forecasts.past[alike], int(forecasts.horizon[alike.start])
+        vote, atr_rule = (RULES[rule[alike.start]] for rule in rules)
+        mean, roots = weights_and_roots(factors, factor_of[alike], past, horizon)
+        rises.of_vote[alike, -mean.shape[2] :] = votes.rise_of(mean, vote)
+        rises.of_atr[alike, -mean.shape[2] :] = votes.rise_of(mean, atr_rule)
+        if vote == "probability":
+            rises.deviation[alike] = np.linalg.norm(roots.sum(axis=0), axis=0)
+        elif turning := np.count_nonzero(~one_way[alike]):  # Those come first.
+            paths = votes.path_of(mean[:, :turning], vote)
+            tiles += _tiles(forecasts.row[alike][:turning], past[:turning], paths)
+    return rises, tiles
 
 
 def _never_turns(formulas: Formulas, forecasts: Columns) -> Bools:

@@ -6,7 +6,7 @@ from ..arrays import Bools
 from .bars import Bars
 from .late_closes import with_true_closes
 from .repairs import Repairs
-from .spacing import DAY, FRIDAY, HOUR, SUNDAY, floored, typical_step, weekdays
+from .spacing import DAY, FRIDAY, HOUR, SUNDAY, are_bare_dates, floored, typical_step, weekdays
 
 _BACK = 1.25  # a price is back if it is within this factor of where it was
 
@@ -74,9 +74,9 @@ def _without_shut_market(bars: Bars, repairs: Repairs) -> Bars:
 
 
 def _on_trading_dates(bars: Bars, is_daily: bool, repairs: Repairs) -> Bars:
-    dates = floored(bars.times, DAY)
-    if np.array_equal(dates.view(np.int64), bars.times.view(np.int64)):
+    if are_bare_dates(bars.times):
         return bars
+    dates = floored(bars.times, DAY)
     days = weekdays(dates)
     if is_daily and (days == SUNDAY).sum() > (days == FRIDAY).sum():
         is_evening = bars.times - dates >= 20 * HOUR

@@ -74,13 +74,18 @@ def weekdays(times: Times) -> Ints:
     return (times.view(np.int64) // int(DAY.astype(np.int64)) + 3) % 7  # 1970 began on a Thursday
 
 
+def are_bare_dates(times: Times) -> bool:
+    """Whether all are midnights. The first few usually tell that they are not."""
+    micros, day = times.view(np.int64), int(DAY.astype(np.int64))
+    return not any((some % day).any() for some in (micros[:2], micros))
+
+
 def are_dated(times: Times) -> bool:
     """Whether the bars are daily or longer, so that their time of day says nothing."""
+    if are_bare_dates(times):
+        return True
     if INSTANT < typical_step(times) < 20 * HOUR:
         return False
-    days = floored(times, DAY)
-    if np.array_equal(days.view(np.int64), times.view(np.int64)):
-        return True
     # Long histories can begin with daily bars and go on with shorter ones.
     _, bars_a_day = np.unique(floored(np.unique(times), DAY), return_counts=True)
     return bool(bars_a_day.max() <= 2)

@@ -44,13 +44,14 @@ class Group(BaseModel):
     @classmethod
     def among(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """Those of `values` that belong to this group."""
-        return {name: value for name, value in values.items() if name in cls.model_fields}
+        own = cls.defaults()
+        return {name: value for name, value in values.items() if name in own}
 
     @classmethod
     def split_from(cls, values: Mapping[str, Any]) -> tuple[Self, dict[str, Any]]:
         """This group, checked, and the rest of `values`."""
-        rest = {name: value for name, value in values.items() if name not in cls.model_fields}
-        return cls.checked(cls.among(values)), rest
+        own = cls.among(values)
+        return cls.checked(own), {name: value for name, value in values.items() if name not in own}
 
     @classmethod
     @cache

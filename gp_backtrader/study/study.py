@@ -15,6 +15,7 @@ from ..model.forecast import forecaster_for
 from ..model.signals import price_signals
 from ..plugin.strategy import GPVoteStrategy
 from ..prices.frame import stamp
+from ..prices.spacing import are_bare_dates
 from ..prices.span import Period, too_few_bars
 from ..rules.fills import RANGELESS_BARS
 from ..settings.account import AccountSettings
@@ -64,7 +65,7 @@ class Study:
         """The fixed settings, over the strategy's defaults."""
         names = StrategySettings.defaults()
         defaults = {name: getattr(self.strategy.params, name) for name in names}
-        return StrategySettings.checked(StrategySettings.among(defaults | self.given))
+        return StrategySettings.checked(defaults | StrategySettings.among(self.given))
 
     @property
     def account(self) -> dict[str, Any]:
@@ -86,7 +87,7 @@ class Study:
     @cached_property
     def values(self) -> dict[str, list[Any]]:
         """Every value that each of the strategy's settings, and each swept one, takes."""
-        return {name: [value] for name, value in self.settings} | self.grid.axes
+        return {name: [value] for name, value in vars(self.settings).items()} | self.grid.axes
 
     @cached_property
     def times(self) -> Times:
@@ -106,7 +107,7 @@ class Study:
     @cached_property
     def has_bare_dates(self) -> bool:
         """Whether no traded time has a time of day."""
-        return np.array_equal(self.times, self.times.astype("M8[D]"))
+        return are_bare_dates(self.times)
 
     @property
     def dates(self) -> tuple[str, str]:
