@@ -44,18 +44,19 @@ def make_filter(settings: ForecastSettings, length_scale: float) -> Filter:
     past, horizon = settings.past, settings.horizon
     kernels = checked_kernels(settings, length_scale)
     factors = factorise([kernels], np.array([settings.noise], dtype=float), past + horizon)
-    weights, roots = weights_and_roots(factors, np.array([0]), np.array([past]), horizon)
-    deviations = np.linalg.norm([roots, roots.cumsum(axis=0)], axis=2)
+    weights, responses = weights_and_responses(factors, np.array([0]), np.array([past]), horizon)
+    roots = responses[:, 0] * np.sqrt(factors.variances[0, past:])
+    deviations = np.linalg.norm([roots, roots.cumsum(axis=0)], axis=2, keepdims=True)
     return Filter(weights[:, 0].copy(), whitener(factors, 0, past), deviations)
 
 
-def weights_and_roots(
+def weights_and_responses(
     factors: Factors, kernel: Ints, past: Ints, horizon: int
 ) -> tuple[Floats, Floats]:
-    """The means and covariances of several forecasts.
+    """What the changes to come owe to the window, and to each surprise, for several forecasts.
 
     The surprises still to come are `U21 window + U22 future`, and are expected to be zero. So the
-    mean is `-U22^-1 U21 window`, and `U22^-1` spreads their variances over the horizon.
+    mean is `-U22^-1 U21 window`, and `U22^-1` holds the responses to them.
 
     Args:
         factors: over at least `past.max() + horizon` times.
@@ -65,7 +66,7 @@ def weights_and_roots(
 
     Returns:
         The weights, of shape (horizon, forecasts, longest past), with zeros before a shorter
-        window; and the covariances' lower triangular roots, of shape (horizon, horizon, forecasts).
+        window; and the responses, of shape (horizon, forecasts, horizon).
     """
     size, longest = factors.variances.shape[1], int(past.max())
     ahead = past + np.arange(horizon)[:, None]
@@ -73,13 +74,13 @@ def weights_and_roots(
     # the zeros that end the row above.
     starts = (kernel * size + ahead) * size + past - longest
     rows = sliding(factors.surprises.ravel(), longest + horizon).T[starts]
-    # Forward substitution multiplies [U21, I] by U22^-1, in place.
+    # Forward substitution multiplies [U21, -I] by U22^-1, in place.
     feedback = rows[:, :, None, longest:].copy()
-    rows[:, :, longest:] = np.eye(horizon)[:, None]
+    rows[:, :, longest:] = -np.eye(horizon)[:, None]
     for step in range(1, horizon):
         rows[step] -= (feedback[step, :, :, :step] @ rows[:step].swapaxes(0, 1))[:, 0]
-    roots = rows[:, :, longest:].swapaxes(1, 2) * np.sqrt(factors.variances[kernel, ahead])
-    return np.negative(rows, out=rows)[:, :, :longest], roots
+    np.negative(rows, out=rows)
+    return rows[:, :, :longest], rows[:, :, longest:]
 
 
 def whitener(factors: Factors, kernel: int, past: int) -> Floats:

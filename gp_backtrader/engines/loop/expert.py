@@ -56,8 +56,9 @@ def read_votes(account: Any, lanes: int, signal_of: Any, signals: Signals, row: 
                     account.vote[lane], account.atr_rises[lane] = vote, rises
     else:
         for lane in range(lanes):
-            account.vote[lane] = signals.vote[signal_of[lane]][row]
-            account.atr_rises[lane] = signals.atr_rises[signal_of[lane]][row]
+            own = signal_of[lane]
+            vote, rises = signals.vote[own][row], signals.atr_rises[own][row]
+            account.vote[lane], account.atr_rises[lane] = vote, rises
 
 
 def read_units(account: Any, lanes: int, signal_of: Any, atr: Any, row: int, pip: float) -> None:

@@ -70,7 +70,8 @@ def lanes_for_numba(symbols: int, loss_window: int) -> Lanes:
     accounts = np.frombuffer(table[: len(ACCOUNT)], _ACCOUNT_RECORD)
     holdings = np.frombuffer(table[len(ACCOUNT) :], _HOLDING_RECORD)
     latest, has_orders = np.zeros((2, symbols), np.int64)
-    lost, signal = np.zeros((symbols, LANES, loss_window)), np.zeros(LANES, np.int64)
+    lost = np.zeros((symbols, LANES, loss_window))
+    signal = np.zeros(LANES, np.uint32)  # Numba tests a signed index for counting from the end.
     return Lanes(table, accounts, holdings, lost, signal, latest, has_orders)
 
 
