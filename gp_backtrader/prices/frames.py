@@ -43,7 +43,7 @@ def price_arrays(frame: Any, symbol: str | None, timeframe: str | None = None) -
     table = _as_pandas(frame)
     refuse_past_limit(len(table))
     try:
-        raw = frame_bars(table, symbol=symbol or table.attrs.get("symbol"))
+        raw = frame_bars(table, symbol or table.attrs.get("symbol"))
     except RowError as error:
         raise InputError(f"row {error.row} of the prices: {error}") from None
     attrs = with_symbol(table.attrs, raw.pair, symbol)

@@ -11,8 +11,8 @@ from ..errors import InputError
 from .bars import RawBars
 from .files.binary import hst_bars, parquet_frame, table_of
 from .files.joining import joined
+from .files.rows import table_bars
 from .files.sources import Source, blaming, refuse_too_much, sources_in
-from .files.table_bars import table_bars
 from .frame_bars import frame_bars
 from .frames import with_symbol
 from .pair_names import pair_in
@@ -61,10 +61,10 @@ def read_prices(
         with blaming(file):
             sources += sources_in(file)
     refuse_too_much(sources)
-    parts: list[tuple[Source, RawBars]] = []
+    parts: list[tuple[str, RawBars]] = []
     for source in sources:
         with blaming(source):
-            parts.append((source, _read(source, symbol, column, dayfirst, encoding)))
+            parts.append((source.name, _read(source, symbol, column, dayfirst, encoding)))
             refuse_past_limit(sum(len(raw.bars) for _, raw in parts))
 
     paths = [str(file.resolve()) for file in files]
@@ -106,11 +106,10 @@ def _read(
         raw = hst_bars(source)
     elif source.kind == "parquet":
         frame = parquet_frame(source)
-        raw = frame_bars(frame, symbol=symbol, column=column, dayfirst=dayfirst)
+        raw = frame_bars(frame, symbol, column, dayfirst)
         raw = raw._replace(pair=raw.pair or pair_in(str(frame.attrs.get("symbol"))))
     else:
-        table = table_of(source, encoding)
-        raw = table_bars(table, symbol=symbol, column=column, dayfirst=dayfirst)
+        raw = table_bars(table_of(source, encoding), symbol, column, dayfirst)
     if raw.pair and in_name not in (None, raw.pair):
         note = f"check the symbol: the file's name says {in_name}, but its contents say {raw.pair}"
         return raw._replace(notes=(*raw.notes, note))

@@ -9,9 +9,8 @@ import pandas as pd
 
 from ..errors import InputError
 from .columns.day_order import ASK_ORDER
-from .columns.headings import unaccented, words_of
+from .columns.headings import Column, unaccented, words_of
 from .columns.numbers import is_number
-from .columns.time_columns import mostly
 from .files.binary import table_of
 from .files.layout import Layout, find_layout
 from .files.rows import read_rows
@@ -62,29 +61,29 @@ def read_swaps(path: FilePath, dayfirst: bool | None = None) -> pd.DataFrame:
 
 def _swaps_by_line(table: Table, dayfirst: bool | None) -> pd.DataFrame:
     """The columns `time`, `swap_long` and `swap_short`, with the rows' numbers for an index."""
-    layout = find_layout(table)
+    layout = find_layout(table.head)
     columns = _long_and_short(layout)
     raw = read_rows(table, layout, columns, [], dayfirst)
     rows = layout.start + np.flatnonzero(~np.isnat(raw.bars.times))
     raw = raw.with_times_only()
     bars = raw.bars if (raw.bars.times == floored(raw.bars.times, DAY)).all() else in_utc(raw)
-    pips = {side: bars.columns[n] for side, n in zip(_SIDES, columns, strict=True)}
+    pips = {side: bars.columns[column] for side, column in zip(_SIDES, columns, strict=True)}
     return pd.DataFrame({"time": bars.times, **pips}, rows).replace([np.inf, -np.inf], np.nan)
 
 
-def _long_and_short(layout: Layout) -> list[int]:
-    if not layout.has_header:
-        columns = [n for n in layout.rest if mostly(is_number, layout.samples[n])]
+def _long_and_short(layout: Layout) -> list[Column]:
+    if not layout.headed:
+        columns = [column for column in layout.rest if column.mostly(is_number)]
         if len(columns) == 2:
             return columns
-    words = {n: " ".join(words_of(" ".join(h.names))) for n, h in layout.rest.items()}
+    words = {column: " ".join(words_of(" ".join(column.names))) for column in layout.rest}
     long, short = (
-        [n for n in words if re.search(rf"(\b|swap)({names})", words[n])]
+        [column for column in words if re.search(rf"(\b|swap)({names})", words[column])]
         for names in _SIDES.values()
     )
     if len(long) != 1 or len(short) != 1 or long == short:
         raise InputError("not one long and one short column; head the columns Date, Long and Short")
-    if any(_OTHER_UNIT.search(words[n]) for n in long + short):
+    if any(_OTHER_UNIT.search(words[column]) for column in long + short):
         raise InputError("the swaps are not in pips; convert them, and head them Long and Short")
     return long + short
 

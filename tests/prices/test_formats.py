@@ -121,3 +121,16 @@ def test_an_archive_that_unpacks_past_the_limit_is_never_parsed(read, monkeypatc
 def test_what_is_not_a_path(path):
     with pytest.raises(InputError, match="give the path"):
         read_prices(path)
+
+
+def test_files_of_two_time_frames_are_refused(read):
+    hours = random_bars(pd.date_range("2024-01-01", periods=40, freq="h"))
+    with pytest.raises(InputError, match=r"hours\.csv has H1 bars, and days\.csv has D1"):
+        read(zipped(**{"days.csv": TEXT, "hours.csv": hours.to_csv()}))
+
+
+def test_a_quiet_month_is_of_the_same_time_frame(read):
+    bars = random_bars(pd.date_range("2024-01-01", periods=900, freq="min"))
+    busy, quiet = bars[:300], bars[300:].sample(frac=0.35, random_state=0).sort_index()
+    prices = read(zipped(**{"1.csv": busy.to_csv(), "2.csv": quiet.to_csv()}))
+    assert_same_bars(prices, pd.concat([busy, quiet]))

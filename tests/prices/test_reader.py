@@ -192,3 +192,20 @@ def test_a_counter_or_a_constant_beside_a_lone_price(read):
     closes = random_bars(weekdays())["close"]
     table = closes.to_frame("DEXJPUS").assign(Row=range(len(closes)), Weight=1.5)
     assert read(table.to_csv())["close"].tolist() == closes.tolist()
+
+
+@pytest.mark.parametrize("header", ["Date Open High Low Close", ""])
+def test_decimal_commas_between_spaces_are_no_separators(read, header):
+    bars = random_bars(weekdays(), price=1500, decimals=1)
+    assert_same_bars(read(as_text(bars, header, "{t:%F} {o} {h} {l} {c}").replace(".", ",")), bars)
+
+
+def test_quotes_after_spaces(read):
+    row = '"{t:%Y%m%d}", "{t:%H%M%S}", "{o}", "{h}", "{l}", "{c}"'
+    text = as_text(FOUR_HOURLY, '"Date", "Time", "Open", "High", "Low", "Close"', row)
+    assert_same_bars(read(text), FOUR_HOURLY)
+
+
+def test_blank_rows_at_any_interval(read):
+    for blanks in range(1, 6):
+        assert_same_bars(read(PLAIN.replace("\n", "\n" * (blanks + 1))), DAILY)

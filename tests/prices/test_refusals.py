@@ -29,7 +29,7 @@ def with_line(number, line, count=30):
 
 REFUSED = {
     "empty": ("", "is empty"),
-    "header alone": (HEADER, "no rows of prices"),
+    "header alone": (HEADER, "no row has a date and a price"),
     "binary": (bytes(range(256)) * 4, "text"),
     "broken workbook": (b"PK\x03\x04 and no more", "damaged archive"),
     "web page": ("<html><h1>404</h1><p>Error 404</p></html>", "no row has a date"),

@@ -13,12 +13,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ...arrays import Floats, Ints, Times
+from ...arrays import Ints, Times
 from .date_spelling import DIGITS_AS_ZEROS, SPREADSHEET_DAY, UNIX_UNITS, month_named, spelling_of
 from .day_order import Order, settled_times
+from .numbers import read_numbers
 
 _BATCH = 1 << 20  # rows at a time, which bounds the memory
 _SPREADSHEET_1970 = 25_569
@@ -58,32 +60,24 @@ def read_dates(cells: pa.ChunkedArray, dayfirst: bool | None) -> WrittenTimes:
     return WrittenTimes(times, None if np.isnan(offsets).all() else offsets)
 
 
-def read_counts(counts: Floats, unit: float) -> WrittenTimes:
+def read_counts(cells: pa.ChunkedArray, unit: float) -> WrittenTimes:
     """Unix times or a spreadsheet's serial dates, of which the first few count in `unit`."""
+    is_text = pa.types.is_string(cells.type)
+    counts = read_numbers(pc.replace_substring(cells, ",", ".") if is_text else cells, ".")
+    micros, notes = counts * unit, tuple[str, ...]()
     if unit == SPREADSHEET_DAY:
         # A fraction of a day is rounded when it is saved, so 04:00 comes back as 03:59:59.7.
-        minutes = (counts.clip(-1e6, 1e6) - _SPREADSHEET_1970) * 1440
-        has_seconds = (np.abs(minutes - np.rint(minutes)) > 0.9 / 60).any()
-        return WrittenTimes(
-            _at(np.rint(minutes * 60) * 1e6 if has_seconds else minutes.round() * 6e7)
-        )
-    micros, notes = counts * unit, []
-    least, most = np.fmin.reduce(counts), np.fmax.reduce(counts)
+        seconds = (counts.clip(-1e6, 1e6) - _SPREADSHEET_1970) * 86_400
+        step = 1 if (np.abs(seconds - 60 * np.rint(seconds / 60)) > 0.9).any() else 60
+        micros = np.rint(seconds / step) * step * 1e6
     # Some sites changed their unit midway. A history that passes 1970 has counts of every size.
-    if least > 0 and most > 100 * least:
+    elif 0 < 100 * np.fmin.reduce(counts) < np.fmax.reduce(counts):
         for _, high, other_unit in UNIX_UNITS:
             if other_unit != unit and (rows := (counts > high / 4) & (counts < high)).any():
                 micros[rows] = counts[rows] * other_unit
-                notes = ["the Unix times are in more than one unit; each was read by its size"]
-    return WrittenTimes(_at(micros), notes=tuple(notes))
-
-
-def _at(micros: Floats) -> Times:
-    is_far = ~((micros > -4e15) & (micros < 4e15))  # NaN, or over about 125 years from 1970
-    micros[is_far] = 0
-    times = np.rint(micros, out=micros).astype(np.int64).view("M8[us]")
-    times[is_far] = "NaT"
-    return times
+                notes = ("the Unix times are in more than one unit; each was read by its size",)
+    micros[(micros < -4e15) | (micros > 4e15)] = np.nan  # over about 125 years from 1970
+    return WrittenTimes(np.rint(micros, out=micros).astype("M8[us]"), notes=notes)
 
 
 def _shapes(column: pa.ChunkedArray) -> Iterator[_Shape]:

@@ -12,7 +12,7 @@ from ..bars import Bars, RawBars
 from ..frame import COLUMNS
 from ..pair_names import pair_in
 from ..row_error import RowError, quoted
-from .headings import Heading
+from .headings import Column
 
 _MOST_DIGITS = 8
 _WIDEST_USUAL_SPREAD = 0.005  # as a share of the price
@@ -21,78 +21,65 @@ _WIDEST_USUAL_SPREAD = 0.005  # as a share of the price
 class ValueColumns(NamedTuple):
     """The columns of numbers that make a bar."""
 
-    prices: list[int]  # open, high, low and close: one column four times if close-only
-    volumes: list[int]  # the first that is not all zeros is taken
-    spread: list[int]  # none, the spread's own, or the bid's close and the ask's
-    is_metatraders: bool = False  # its spread follows a tick volume, and is in points
+    prices: list[Column]  # open, high, low and close: one column four times if close-only
+    volumes: list[Column]  # the first that is not all zeros is taken
+    spread: list[Column]  # none, the spread's own, or the bid's close and the ask's
 
 
-def with_extras(prices: list[int], headings: dict[int, Heading]) -> ValueColumns:
+def with_extras(prices: list[Column], columns: list[Column]) -> ValueColumns:
     """The price columns, with those of the same market's volume and spread."""
-    close = headings[prices[3]]
-    own = of_same_market(headings, close)
+    own = of_same_market(columns, prices[3])
     # With a digit, as in spread_20, it is a figure that the user worked out.
-    names = {n: own[n].names[0].lower() for n in own if n not in prices}
-    names = {n: name for n, name in names.items() if not re.search(r"\d", name)}
-    volumes = [n for n in names if own[n].role == "volume"]
-    volumes.sort(key=lambda n: (names[n] != "volume", own[n].qualifier not in ("", "tick")))
-    spread = [n for n in names if own[n].role == "spread" and not own[n].qualifier][:1]
-    quotes = {
-        heading.side: n
-        for n, heading in own.items()
-        if heading.role in ("close", "last") and heading.qualifier in (close.qualifier, "px")
-    }
-    if not spread and {"bid", "ask"} <= quotes.keys():
-        spread = [quotes["bid"], quotes["ask"]]
-    is_metatraders = any("tick" in names[n] and [n] < spread for n in volumes)
-    return ValueColumns(prices, volumes, spread, is_metatraders)
+    others = [c for c in own if c not in prices and not re.search(r"\d", c.names[0])]
+    volumes = [column for column in others if column.role == "volume"]
+    volumes.sort(key=lambda c: (c.names[0].lower() != "volume", c.qualifier not in ("", "tick")))
+    spread = [column for column in others if column.role == "spread" and not column.qualifier]
+    closes = [column for column in own if column.role in ("close", "last")]
+    quotes = {c.side: c for c in closes if c.qualifier in (prices[3].qualifier, "px")}
+    both = [quotes["bid"], quotes["ask"]] if {"bid", "ask"} <= quotes.keys() else []
+    return ValueColumns(prices, volumes, spread[:1] or both)
 
 
-def of_same_market(headings: dict[int, Heading], close: Heading) -> dict[int, Heading]:
+def of_same_market(columns: list[Column], close: Column) -> list[Column]:
     """The columns that belong with the close, in a table that may have several tickers."""
-    has_tickers = sum(heading.names[0] == close.names[0] for heading in headings.values()) > 1
-    return {
-        n: heading
-        for n, heading in headings.items()
-        if heading.pair in (None, close.pair)
-        and (not has_tickers or heading.names[1:] in ((), close.names[1:]))
-    }
+    if sum(column.names[0] == close.names[0] for column in columns) > 1:
+        columns = [column for column in columns if column.names[1:] in ([], close.names[1:])]
+    return [column for column in columns if column.pair in (None, close.pair)]
 
 
 def named_bars(raw: RawBars, columns: ValueColumns, *, in_points: bool | None) -> RawBars:
-    """The bars with the columns `open`, `high`, `low`, `close`, and any `volume` and `spread`.
+    """Bars whose numbers are keyed by their Column, under our names for them.
 
-    Args:
-        raw: Bars whose columns are keyed by their numbers.
-        columns: What those hold.
-        in_points: Whether a column of spreads is in MetaTrader's points; None if not known.
+    `in_points` says whether a column of spreads is in MetaTrader's points, if that is known.
     """
     numbers, notes = raw.bars.columns, raw.notes
     found: dict[Hashable, Any] = dict(zip(COLUMNS, map(numbers.get, columns.prices), strict=True))
-    if volumes := [_known(numbers[n]) for n in columns.volumes]:
+    if volumes := [_known(numbers[column]) for column in columns.volumes]:
         found["volume"] = next((volume for volume in volumes if volume.any()), volumes[0])
     if len(columns.spread) == 2:
-        bid, ask = (numbers[n] for n in columns.spread)
+        bid, ask = (numbers[column] for column in columns.spread)
         if np.array_equal(found["high"], found["low"], equal_nan=True):
             ask = np.asarray(pd.Series(ask).ffill(), float)  # ticks leave out an unchanged ask
         found["spread"] = _known(np.round(ask - bid, 12))
     elif columns.spread:
-        spread = found["spread"] = _known(numbers[columns.spread[0]])
+        [own] = columns.spread
+        spread = found["spread"] = _known(numbers[own])
+        # MetaTrader's spread follows a tick volume.
+        follows = any("tick" in c.names[0].lower() and c.place < own.place for c in columns.volumes)
         if in_points is not False:
-            in_points = in_points or columns.is_metatraders
-            found["spread"], on_spread = _in_price_units(spread, found["close"], in_points)
-            notes += on_spread
+            found["spread"], doubt = _in_price_units(spread, found["close"], in_points or follows)
+            notes += doubt
     return raw._replace(bars=Bars(raw.bars.times, found), notes=notes)
 
 
 def pair_of_rows(symbols: "pd.Series[Any]") -> str | None:
     """The pair that a column of symbols names. Its index has the rows' numbers."""
-    names = [name for name in symbols.dropna().unique() if str(name).strip()]
-    for name in names[1:]:
-        if str(name).strip() != str(names[0]).strip():
-            message = f"{quoted(name)} follows {quoted(names[0])}; keep the rows of one symbol"
-            raise RowError(message, symbols.index[int(symbols.isin([name]).argmax())])
-    return pair_in(str(names[0])) if names else None
+    firsts = symbols.dropna().drop_duplicates().astype(str).str.strip(' \t"')
+    names = firsts[firsts != ""].drop_duplicates()
+    if len(names) > 1:
+        one, other = map(quoted, names.iloc[:2])
+        raise RowError(f"{other} follows {one}; keep the rows of one symbol", names.index[1])
+    return pair_in("".join(names))
 
 
 def _known(values: Floats) -> Floats:
@@ -101,16 +88,13 @@ def _known(values: Floats) -> Floats:
     return values if is_known.all() else np.where(is_known, values, 0.0)
 
 
-def _in_price_units(
-    spread: Floats, close: Floats, in_points: bool
-) -> tuple[Floats, tuple[str, ...]]:
+def _in_price_units(spread: Floats, close: Floats, points: bool) -> tuple[Floats, tuple[str, ...]]:
     every = slice(None, None, len(close) // 2_000 + 1)
-    prices, spreads = close[every], spread[every]
-    prices, spreads = prices[(prices > 0) & (prices < np.inf)], spreads[spreads > 0]
+    prices, spreads = (some[some > 0] for some in (_known(close[every]), spread[every]))
     if not len(prices):
         return spread, ()
     share = float(np.median(spreads) / np.median(prices)) if len(spreads) else 0
-    if (in_points or share > _WIDEST_USUAL_SPREAD) and (spread == np.rint(spread)).all():
+    if (points or share > _WIDEST_USUAL_SPREAD) and (spread == np.rint(spread)).all():
         return spread / 10 ** _digits(prices), ()
     doubt = f"check the spread: taken in units of price, it is {share:.1%} of the price"
     return spread, (doubt,) if share > _WIDEST_USUAL_SPREAD else ()

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
 from ..pair_names import pair_in, pairs_in
 
@@ -42,26 +42,27 @@ _DATE_PARTS = {
 _SIDES = {"bid": "bid", "ask": "ask", "offer": "ask", "mid": "mid", "売": "bid", "買": "ask"}
 
 
-class Heading(NamedTuple):
-    """`Adj Bid Open` has the role "open", the side "bid" and the qualifier "adj".
+@dataclass(eq=False)
+class Column:
+    """`Adj Bid Open` has the role "open", the side "bid" and the qualifier "adj"."""
 
-    An unknown heading has no role. `names` has the column's cell in each row of the header.
-    """
-
-    role: str = ""
-    side: str = ""
-    qualifier: str = ""
-    names: tuple[str, ...] = ()
+    place: int  # from 0
+    names: list[str]  # its cell in each row of the header, the one with the role first
+    role: str  # none, if the heading is unknown
+    side: str
+    qualifier: str
+    sample: list[str] = field(default_factory=list)  # its first cells that are not blank
 
     @property
     def pair(self) -> str | None:
         return pair_in(" ; ".join(self.names))
 
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return 2 * sum(map(bool, map(test, self.sample))) > len(self.sample)
+
 
 def unaccented(text: str) -> str:
-    letters = unicodedata.normalize(
-        "NFKD", text.casefold().replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
-    )
+    letters = unicodedata.normalize("NFKD", text.upper().casefold())  # upper, for Turkish i
     return unicodedata.normalize("NFC", "".join(c for c in letters if not unicodedata.combining(c)))
 
 
@@ -74,19 +75,18 @@ _GLUED = re.compile(
 )
 
 
-def read_header(rows: Sequence[Sequence[str]]) -> list[Heading]:
-    """A heading for each column. Of several rows, such as yfinance's, one has the roles."""
-    main = max(reversed(rows), key=known_roles, default=())
+def headed_columns(header: list[list[str]], width: int) -> list[Column]:
+    """Of a header's several rows, such as yfinance's, one has the roles."""
+    main = max(reversed(header), key=known_roles, default=[])
+    others = [row for row in header if row is not main]
     return [
-        read_heading(name)._replace(
-            names=(name, *(row[n] for row in rows if row is not main and any(row[n : n + 1])))
-        )
-        for n, name in enumerate(main)
+        Column(n, [name, *(row[n] for row in others if any(row[n : n + 1]))], *_meaning(name))
+        for n, name in enumerate([*main, *[""] * width][:width])
     ]
 
 
-def known_roles(row: Sequence[str]) -> int:
-    return len({read_heading(name).role for name in row} - {""})
+def known_roles(row: list[str]) -> int:
+    return len({_meaning(name)[0] for name in row} - {""})
 
 
 def words_of(text: str) -> list[str]:
@@ -98,16 +98,17 @@ def words_of(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def read_heading(text: str) -> Heading:
+def _meaning(text: str) -> tuple[str, str, str]:
+    """A heading's role, side and qualifier."""
     words = words_of(text)
     side = next((_SIDES[word] for word in words if word in _SIDES), "")
     words = [word for word in words if word not in _SIDES]
     if len(words) == 1 and words[0] in _PARTS:
-        return Heading(_PARTS[words[0]])
+        return _PARTS[words[0]], "", ""
     # A letter stands for a word only at the end: mid_c is a close, and V1M is no volume.
     telling = {word for word in words if len(word) > 1 or not word.isascii()}.union(words[-1:])
     for role, known in _ROLES.items():
         if known & telling:
             filler = known | _ROLES["last"] | {"plus", "px"}  # Close/Last, Plus haut, PX_LAST
-            return Heading(role, side, " ".join(word for word in words if word not in filler))
-    return Heading("last" if side else "", side, " ".join(words))
+            return role, side, " ".join(word for word in words if word not in filler)
+    return "last" if side else "", side, " ".join(words)

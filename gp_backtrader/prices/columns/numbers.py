@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ...arrays import Bools, Floats
 from ...errors import InputError
 from ..row_error import RowError, quoted
+from .headings import Column
 
 MISSING = frozenset(
     {"", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "null", "NULL", "None", "nan", "NaN"}
@@ -18,7 +19,7 @@ MISSING = frozenset(
     | {"#N/A N/A", "*****"}  # Bloomberg's and Mizuho's
 )
 
-_CURRENCY = "$€£¥₹₩ \t\N{NO-BREAK SPACE}"
+_AROUND = '$€£¥₹₩" \t\N{NO-BREAK SPACE}'
 _GROUPING = "'\N{RIGHT SINGLE QUOTATION MARK} \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _NUMBER = {
     decimal: rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{_GROUPING}][0-9]{{3}})+)"
@@ -32,8 +33,8 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str, *, rounded: bool = False)
     """NaN where a cell is no number. `rounded` allows 12.5K, which is a volume but no price."""
     if not pa.types.is_string(cells.type):
         return np.asarray(cells)
-    coded = cells.combine_chunks().dictionary_encode()  # prices recur, so each is read once
-    texts = pc.utf8_trim(coded.dictionary, _CURRENCY)
+    coded = cells.dictionary_encode().combine_chunks()  # prices recur, so each is read once
+    texts = pc.utf8_trim(coded.dictionary, _AROUND)
     for letter, exponent in _MULTIPLES.items() if rounded else ():
         texts = pc.replace_substring(texts, letter, exponent)
     is_readable = pc.match_substring_regex(texts, f"^{_NUMBER[decimal]}$")
@@ -44,7 +45,7 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str, *, rounded: bool = False)
 
 def is_filled(cells: pa.ChunkedArray, blanks: Iterable[str] = ()) -> Bools:
     """Whether each cell holds more than a mark for a missing value, or one of the `blanks`."""
-    texts = pc.utf8_trim(cells.cast("string").fill_null(""), _CURRENCY)
+    texts = pc.utf8_trim(cells.cast("string").fill_null(""), _AROUND)
     return ~np.asarray(pc.is_in(texts, pa.array([*MISSING, *blanks])), bool)
 
 
@@ -65,8 +66,9 @@ def sizes(cells: list[str], decimal: str) -> Floats:
     return np.nan_to_num(np.abs(read_numbers(pa.chunked_array([cells], "string"), decimal)))
 
 
-def decimal_mark(prices: list[str], other_cells: Iterable[str], separator: str) -> str:
+def decimal_mark(columns: list[Column], others: list[Column], separator: str) -> str:
     """The mark that the prices show, or that the file bears out where they all look like 1,234."""
+    prices = [cell for column in columns for cell in column.sample]
     telling = [price for price in dict.fromkeys(prices) if re.search("[1-9]", price)]
     for mark in ".,":
         if _is_shown_by(list(filter(is_number, telling)), mark):
@@ -75,7 +77,7 @@ def decimal_mark(prices: list[str], other_cells: Iterable[str], separator: str) 
     example = next((price for price in telling if written in price), None)
     if example is None:
         return written
-    elsewhere = {_marks(cell.rstrip("%KMB")) for cell in other_cells} & {".", ","}
+    elsewhere = {_marks(cell.rstrip("%KMB")) for c in others for cell in c.sample} & {".", ","}
     if elsewhere == {"."} and separator == ",":
         return "."
     # A semicolon is what spreadsheets write where the comma is taken by decimals.
@@ -99,4 +101,4 @@ def _is_shown_by(prices: list[str], mark: str) -> bool:
 @lru_cache(maxsize=4096)
 def _marks(cell: str) -> str:
     """The decimal marks with which the cell is a number."""
-    return "".join(mark for mark in ".," if re.fullmatch(_NUMBER[mark], cell.strip(_CURRENCY)))
+    return "".join(mark for mark in ".," if re.fullmatch(_NUMBER[mark], cell.strip(_AROUND)))

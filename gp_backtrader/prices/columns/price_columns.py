@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,147 +10,114 @@ from ...errors import InputError
 from ..frame import COLUMNS
 from ..pair_names import pair_in
 from .extras import ValueColumns
-from .headings import Heading, unaccented
+from .headings import Column, unaccented
 from .numbers import is_number, sizes
-from .time_columns import Samples, mostly
-
-Headings = dict[int, Heading]
 
 _SIDES = ("bid", "", "mid", "ask")  # in order of preference: MetaTrader's bars are of bids
-_NO_PRICE = ("change", "volume", "spread", "symbol", "year", "month", "day", "hour", "minute")
 _NAME_THEM = "head the columns Date, Open, High, Low and Close, or keep a date and one price"
+# Text in the wrong encoding comes out as runs of Latin letters with accents, or of signs.
+_GARBLED = re.compile(r"[\x80-\u02ff\u2010-\u2122\uff61-\uff9f]{2}|\ufffd")
 
 
-class _SetName(NamedTuple):
-    """What the headings of an open, a high, a low and a close have in common."""
-
-    qualifier: str
-    pair: str | None
-    side: str
-
-    @property
-    def plainness(self) -> tuple[bool, bool]:
-        """Sorts `Close` before `EURUSD Close`, and that before `Adj Close`."""
-        return bool(self.qualifier), bool(self.pair)
-
-
-def by_name(
-    headings: Headings, samples: Samples, column: str | None, symbol: str | None
-) -> list[int]:
-    """The four price columns, among those that hold numbers.
-
-    Args:
-        headings: The columns to choose from.
-        samples: Each column's first cells.
-        column: The heading, or the part of several headings, that the user asked for.
-        symbol: Picks its own columns, if the table has those of several markets.
-    """
-    numeric = {n: heading for n, heading in headings.items() if mostly(is_number, samples[n])}
-    if column is not None:
-        offered = _called(column, numeric)
-        if not offered:
-            raise InputError(f"no column of numbers is {column!r}; choose from {_listed(numeric)}")
-        if len(offered) == 1:
-            return list(offered) * 4
-    else:
-        offered = {n: h for n, h in numeric.items() if _may_be_price(h, samples[n])}
-        if symbol and not any(map(_is_plain_close, offered.values())):
-            offered = _called(symbol, offered) or offered
-    if not _has_ranges(offered):
-        offered = _without_extras(offered, samples)
-    if not (sets := _whole_sets(offered)):
-        roles = {"close" if h.role == "last" else h.role for h in offered.values()}
+def by_name(columns: list[Column], asked: str | None, symbol: str | None) -> list[Column]:
+    """The four prices: those of the heading that was `asked` for, or else the symbol's own."""
+    numeric = [column for column in columns if column.mostly(is_number)]
+    offered = list(filter(_may_be_price, numeric)) if asked is None else _called(asked, numeric)
+    if asked is not None and not offered:
+        raise InputError(f"no column of numbers is {asked!r}; choose from {_listed(numeric)}")
+    if asked is not None and len(offered) == 1:
+        return offered * 4
+    if asked is None and symbol and not any(map(_is_plain_close, offered)):
+        offered = _called(symbol, offered) or offered
+    # A lone `Open interest` does not make these whole bars.
+    ranges = [column for column in offered if column.role in ("open", "high", "low")]
+    has_ranges = len({c.role for c in ranges}) > 1 or not all(c.qualifier for c in ranges)
+    if not has_ranges:
+        if sum(not any(column.names) for column in offered) > 2:
+            raise InputError(f"several columns of numbers have no heading; {_NAME_THEM}")
+        offered = [column for column in offered if column.role or not _is_filler(column)] or offered
+    if not (sets := _whole_sets(offered, has_ranges)):
+        roles = {"close" if column.role == "last" else column.role for column in offered}
         missing = ", ".join(name for name in COLUMNS if name not in roles) or "a price"
         raise InputError(f"no column for {missing} among {_listed(numeric)}; {_NAME_THEM}")
-    best = min(sets, key=lambda key: (key.plainness, _SIDES.index(key.side)))
-    rivals = {key[:2] for key in sets if key.plainness == best.plainness}
+    # `Close` comes before `EURUSD Close`, and that before `Adj Close`.
+    best = min(sets, key=lambda key: (bool(key[0]), bool(key[1]), _SIDES.index(key[2])))
+    rivals = {
+        key[:2] for key in sets if (bool(key[0]), bool(key[1])) == (bool(best[0]), bool(best[1]))
+    }
     if len(rivals) > 1 or any(len(claims) > 1 for claims in sets[best]):
         raise InputError(
-            f"several columns could be the price ({_listed(offered)}); "
-            "name one with column= (--column) if this is a file, drop the rest, "
-            "or head them Open, High, Low, Close"
+            f"several columns could be the price ({_listed(offered)}); name one with column= "
+            "(--column) if this is a file, drop the rest, or head them Open, High, Low, Close"
         )
     return [claims[0] for claims in sets[best]]
 
 
-def by_order(columns: list[int], samples: Samples) -> ValueColumns:
+def by_order(columns: list[Column]) -> ValueColumns:
     """With no header: MetaTrader's order for bars, and a bid and an ask for ticks."""
-    numeric = [n for n in columns if mostly(is_number, samples[n])]
-    if len(numeric) > 1 and (quotes := _bid_and_ask(numeric, samples)):
+    numeric = [column for column in columns if column.mostly(is_number)]
+    if len(numeric) > 1 and (quotes := _bid_and_ask(numeric)):
         return ValueColumns(quotes[:1] * 4, numeric[2:3], quotes)
-    if len(numeric) == 1 or (len(numeric) == 2 and set(samples[numeric[1]]) == {"0"}):
+    if len(numeric) == 1 or (len(numeric) == 2 and set(numeric[1].sample) == {"0"}):
         return ValueColumns(numeric[:1] * 4, numeric[1:], [])
-    if len(numeric) < 4 or numeric[3] != numeric[0] + 3:
+    if len(numeric) < 4 or numeric[3].place != numeric[0].place + 3:
         raise InputError(f"no header, and no four prices side by side; {_NAME_THEM}")
     return ValueColumns(numeric[:4], numeric[4:5], [])
 
 
-def _bid_and_ask(numeric: list[int], samples: Samples) -> list[int]:
+def _bid_and_ask(numeric: list[Column]) -> list[Column]:
     """The first two columns, the lower first, if they are close and the next is no price too."""
-    mark = "," if "," in samples[numeric[0]][0].rpartition(".")[2] else "."
-    typical = {n: float(np.median(sizes(samples[n], mark))) for n in numeric[:4]}
-    quotes = sorted(numeric[:2], key=typical.__getitem__)
-    bid, ask = (typical[n] for n in quotes)
-    gaps = [abs(typical[n] - bid) for n in numeric[2:4]]
-    are_prices = bool(gaps) and (gaps[0] < bid / 1000 or max(gaps) < bid / 10)
-    return quotes if ask < 1.01 * bid and not are_prices else []
+    mark = "," if "," in numeric[0].sample[0].rpartition(".")[2] else "."
+    typical = {column: float(np.median(sizes(column.sample, mark))) for column in numeric[:4]}
+    bid, ask = sorted(numeric[:2], key=typical.__getitem__)
+    gaps = [abs(typical[column] - typical[bid]) for column in numeric[2:4]]
+    are_prices = gaps and (gaps[0] < typical[bid] / 1000 or max(gaps) < typical[bid] / 10)
+    return [bid, ask] if typical[ask] < 1.01 * typical[bid] and not are_prices else []
 
 
-def _called(name: str, headings: Headings) -> Headings:
+def _called(name: str, columns: list[Column]) -> list[Column]:
     """The columns with this very heading; failing that, with it as a pair or a word of theirs."""
     wanted, pair = unaccented(str(name).strip()), pair_in(str(name))
     word = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])")
-    names = {n: [unaccented(text) for text in heading.names] for n, heading in headings.items()}
-    return {n: headings[n] for n in names if wanted in names[n]} or {
-        n: heading
-        for n, heading in headings.items()
-        if (pair and heading.pair == pair) or any(map(word.search, names[n]))
-    }
+    return [column for column in columns if wanted in map(unaccented, column.names)] or [
+        c
+        for c in columns
+        if (pair and c.pair == pair) or word.search(unaccented("\n".join(c.names)))
+    ]
 
 
-def _may_be_price(heading: Heading, cells: list[str]) -> bool:
+def _may_be_price(column: Column) -> bool:
     """A column of changes, in whatever language, gives itself away by its small falls."""
-    return heading.role not in _NO_PRICE and (
-        bool(heading.role) or not any(cell.startswith("-0") for cell in cells)
+    if column.role:
+        return column.role in (*COLUMNS, "last", "time")
+    return not any(cell.startswith("-0") for cell in column.sample)
+
+
+def _is_plain_close(column: Column) -> bool:
+    is_of_one_market = column.qualifier or column.pair or column.names[1:]
+    return column.role in ("close", "last") and not is_of_one_market
+
+
+def _is_filler(column: Column) -> bool:
+    """Beside a lone price may stand a column with no heading, row numbers, or a constant."""
+    if not any(column.names):
+        return True
+    if all(cell.isdecimal() for cell in column.sample):
+        return len({int(later) - int(earlier) for earlier, later in pairwise(column.sample)}) == 1
+    return len(column.sample) > 2 and len(set(column.sample)) == 1
+
+
+def _whole_sets(
+    columns: list[Column], has_ranges: bool
+) -> dict[tuple[str, str, str], list[list[Column]]]:
+    """For each qualifier, pair and side that has all four prices, the columns that claim each."""
+    claims: dict[tuple[str, str, str], dict[str, list[Column]]] = defaultdict(
+        lambda: defaultdict(list)
     )
-
-
-def _is_plain_close(heading: Heading) -> bool:
-    is_of_one_market = heading.qualifier or heading.pair or heading.names[1:]
-    return heading.role in ("close", "last") and not is_of_one_market
-
-
-def _has_ranges(headings: Headings) -> bool:
-    """Whether these are meant as whole bars. A lone `Open interest` does not make them so."""
-    found = [heading for heading in headings.values() if heading.role in ("open", "high", "low")]
-    return len({heading.role for heading in found}) > 1 or not all(h.qualifier for h in found)
-
-
-def _without_extras(headings: Headings, samples: Samples) -> Headings:
-    """Beside a lone price may stand row numbers, a constant, or a column with no heading."""
-    if sum(not any(heading.names) for heading in headings.values()) > 2:
-        raise InputError(f"several columns of numbers have no heading; {_NAME_THEM}")
-    return {
-        n: heading
-        for n, heading in headings.items()
-        if heading.role or (any(heading.names) and not _is_counter_or_constant(samples[n]))
-    } or headings
-
-
-def _is_counter_or_constant(cells: list[str]) -> bool:
-    if all(cell.isdecimal() for cell in cells):
-        return len({int(later) - int(earlier) for earlier, later in pairwise(cells)}) == 1
-    return len(cells) > 2 and len(set(cells)) == 1
-
-
-def _whole_sets(headings: Headings) -> dict[_SetName, list[list[int]]]:
-    """For each set with all four prices, the columns that claim each price."""
-    has_ranges = _has_ranges(headings)
-    claims: dict[_SetName, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for n, heading in headings.items():
-        qualifier = heading.qualifier if heading.role else f"column {n}"
-        claims[_SetName(qualifier, heading.pair, heading.side)][heading.role or "last"].append(n)
-    bids = claims.get(_SetName("", None, "bid"), {}).get("last", [])  # Reuters' name for the close
+    for column in columns:
+        qualifier = column.qualifier if column.role else f"column {column.place}"
+        claims[qualifier, column.pair or "", column.side][column.role or "last"].append(column)
+    bids = claims["", "", "bid"]["last"]  # Reuters' name for the close
     sets = {}
     for key, found in claims.items():
         close = found["close"] or found["last"] or (bids if has_ranges else [])
@@ -159,15 +125,8 @@ def _whole_sets(headings: Headings) -> dict[_SetName, list[list[int]]]:
     return {key: found for key, found in sets.items() if all(found)}
 
 
-def _listed(headings: Headings) -> str:
-    names = [" ".join(heading.names).strip() for heading in headings.values()]
-    shown = [" ".join(name.split())[:30] for name in names if name]
-    listed = ", ".join(shown[:45]) + (", ..." if len(shown) > 45 else "")
-    if not all(map(_makes_sense, shown)):
-        return f"{listed}: if that is garbled, give encoding= (--encoding), like cp932"
-    return listed or "none"
-
-
-def _makes_sense(name: str) -> bool:
-    """Text in the wrong encoding comes out as runs of Latin letters with accents, or of signs."""
-    return not re.search(r"[\x80-\u02ff\u2010-\u2122\uff61-\uff9f]{2}|\ufffd", name)
+def _listed(columns: list[Column]) -> str:
+    names = [" ".join(" ".join(c.names).split())[:30] for c in columns if any(c.names)]
+    listed = ", ".join(names[:45]) + (", ..." if len(names) > 45 else "") or "none"
+    hint = ": if that is garbled, give encoding= (--encoding), like cp932"
+    return listed + hint * bool(_GARBLED.search(listed))

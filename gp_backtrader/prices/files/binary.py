@@ -3,7 +3,6 @@
 import io
 import struct
 import warnings
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -17,9 +16,9 @@ from ..bars import Bars, RawBars
 from ..frame import COLUMNS
 from ..pair_names import pair_in
 from ..refusals import refuse_past_limit
-from .layout import holds_bars
+from .layout import is_bar, split
 from .sources import Source
-from .table import Table, open_table
+from .table import Table
 
 # Version, copyright, symbol, period and digits, in 148 bytes.
 _HST_HEADER = struct.Struct("<i64x12s4xi60x")
@@ -69,7 +68,7 @@ def parquet_frame(source: Source) -> pd.DataFrame:
 def table_of(source: Source, encoding: str | None) -> Table:
     """A text as it is; or a workbook's sheet of prices as text, to be read by the same rules."""
     if source.kind != "workbook":
-        return open_table(source, encoding)
+        return Table(source, encoding)
     book = io.BytesIO(source.read())
     try:
         # calamine warns of a default that pandas relies on, which a user can do nothing about.
@@ -77,22 +76,19 @@ def table_of(source: Source, encoding: str | None) -> Table:
             sheets = pd.read_excel(book, None, header=None, dtype=object, engine="calamine")
     except CalamineError:
         raise InputError("not a workbook that can be opened; save the prices as CSV") from None
-    tables = {}
-    for name, sheet in sheets.items():
-        with suppress(InputError):  # a cover, or an empty sheet
-            tables[str(name)] = _as_table(source, sheet)
+    tables = {str(name): _as_table(source, sheet) for name, sheet in sheets.items() if sheet.size}
     if not tables:
         raise InputError("no sheet has rows of prices or rates; export them again")
-    with_bars = [name for name, table in tables.items() if holds_bars(table)]
-    if len(with_bars) > 1:
-        raise InputError(f"several sheets hold prices ({', '.join(with_bars)}); keep one in a file")
-    return tables[(with_bars or list(tables))[0]]
+    bars = {n: sum(is_bar(split(line, "\t", 0)) for line in tables[n].head) for n in tables}
+    if len(several := [name for name in bars if bars[name] > 1]) > 1:
+        raise InputError(f"several sheets hold prices ({', '.join(several)}); keep one in a file")
+    return tables[max(bars, key=bars.__getitem__)]
 
 
 def _as_table(source: Source, sheet: pd.DataFrame) -> Table:
     cells = sheet.map(_cell_text, na_action="ignore")
     text = cells.to_csv(sep="\t", header=False, index=False).encode()
-    return open_table(Source(source.path, None, partial(io.BytesIO, text), len(text)), "utf-8")
+    return Table(Source(source.path, None, partial(io.BytesIO, text), len(text)), "utf-8")
 
 
 def _cell_text(cell: object) -> str:

@@ -1,77 +1,78 @@
-"""Where a table's header and times are, judged from its first rows."""
+"""Where a table's separator, header and times are, judged from its first rows."""
 
+import csv
 import re
 import statistics
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from ...errors import InputError
 from ..columns.date_spelling import is_date
-from ..columns.headings import Heading, known_roles, read_header
+from ..columns.headings import Column, headed_columns, known_roles
 from ..columns.numbers import is_number
-from ..columns.time_columns import Samples, TimeColumns, find_time_columns, mostly
-from ..pair_names import pair_in
+from ..columns.time_columns import TimeColumns, find_time_columns
 from ..row_error import RowError
-from .table import Row, Table, split
 
+Row = list[str]
+
+NOT_TEXT = "this is not text; save the file as CSV, or give encoding= (--encoding)"
+_SEPARATORS = "\t;|, "  # where a row has several, the later ones are inside its cells
 _DATE_LIKE = re.compile(r"\d+\W\w+\W\d|\d{8}")
-_YEAR_MONTH_DAY = re.compile(r"(^|,)(\d{4},\d\d?,\d\d?|\d\d?,\d\d?,\d{4}),")
+_YEAR_MONTH_DAY = re.compile(r"(^|\n)(\d{4}\n\d\d?\n\d\d?|\d\d?\n\d\d?\n\d{4})\n")
 
 
 class Layout(NamedTuple):
-    """Rows and columns count from 0."""
-
-    start: int  # the first row after the titles and the header
-    has_header: bool
-    width: int  # of the header, or else of a typical row
-    headings: list[Heading]  # one for each cell of a typical row
-    samples: Samples
+    separator: str
+    start: int  # the first row after the titles and the header, from 0
+    headed: int  # how many columns the header has
+    columns: list[Column]  # one for each cell of a typical row
     times: TimeColumns
-    rest: dict[int, Heading]  # the columns that hold no time
-    symbols: list[int]
 
     @property
-    def unheaded(self) -> range:
-        """The columns past the header's end, which must prove to be blank."""
-        return range(self.width, len(self.headings))
+    def rest(self) -> list[Column]:
+        """The columns that hold no time."""
+        return [column for column in self.columns if column not in self.times.all]
 
 
-def holds_bars(table: Table) -> bool:
-    return sum(map(_is_bar, _first_rows(table))) > 1
+def split(line: str, separator: str, row: int) -> Row:
+    if "\0" not in line:
+        with suppress(csv.Error):
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            return [cell.strip() for cell in cells]
+    raise RowError(NOT_TEXT, row)
 
 
-def find_layout(table: Table) -> Layout:
-    head = _first_rows(table)
-    bar_rows = [number for number, row in enumerate(head) if _is_bar(row)]
+def find_layout(lines: list[str]) -> Layout:
+    separator = max(_SEPARATORS, key=partial(_numbers_in_bars, lines))
+    head = [split(line, separator, row) for row, line in enumerate(lines)]
+    bar_rows = [number for number, row in enumerate(head) if is_bar(row)]
     if not bar_rows:
         raise InputError(
-            "no row has a date and a number; write dates like 2024-01-31 13:00, "
+            "no row has a date and a price or rate; write dates like 2024-01-31 13:00, "
             "or give the file's encoding= (--encoding)"
         )
-    header_rows, start = _header_and_start(head, bar_rows)
+    header, start = _header_and_start(head, bar_rows)
     bars = [head[number] for number in bar_rows if number >= start]
-    width = statistics.mode(map(len, bars))
-    samples = [[row[n] for row in bars if n < len(row) and row[n]] for n in range(width)]
-    header = read_header(header_rows)
-    headings = [*header, *[Heading(names=("",))] * width][:width]
-    times = find_time_columns(headings, samples)
-    rest = {n: heading for n, heading in enumerate(headings) if n not in times.all}
-    symbols = [
-        n for n in rest if (rest[n].role == "symbol" if header else mostly(pair_in, samples[n]))
-    ]
-    return Layout(
-        start, bool(header), len(header) or width, headings, samples, times, rest, symbols
-    )
+    columns = headed_columns(header, statistics.mode(map(len, bars)))
+    for n, column in enumerate(columns):
+        column.sample = [row[n] for row in bars if any(row[n : n + 1])]
+    headed = len(header[-1]) if header else 0
+    return Layout(separator, start, headed, columns, find_time_columns(columns))
 
 
-def _first_rows(table: Table) -> list[Row]:
-    return [split(line, table.separator, row) for row, line in enumerate(table.head)]
-
-
-def _is_bar(row: Row) -> bool:
+def is_bar(row: Row) -> bool:
     date = next((n for n, cell in enumerate(row) if is_date(cell)), None)
     if date is None:
-        return bool(_YEAR_MONTH_DAY.search(",".join(row)))
+        return bool(_YEAR_MONTH_DAY.search("\n".join(row)))
     return any(is_number(cell) for n, cell in enumerate(row) if n != date)
+
+
+def _numbers_in_bars(lines: list[str], separator: str) -> int:
+    """In a few lines that are clear of titles. The true separator brings out the most."""
+    numbered = [n for n, line in enumerate(lines) if re.search(r"\d\D+\d", line)]
+    rows = (split(lines[n], separator, n) for n in numbered[len(numbered) // 4 :][:30])
+    return sum(sum(map(is_number, row)) for row in rows if is_bar(row))
 
 
 def _filled(row: Row) -> int:
@@ -83,8 +84,7 @@ def _header_and_start(head: list[Row], bar_rows: list[int]) -> tuple[list[Row], 
     main = _header_row(head, bar_rows, _filled(typical))
     if main is None:
         return [], next(n for n, row in enumerate(head) if _begins_bars(row, _filled(typical)))
-    numbers_at = list(map(is_number, typical))
-    if any(list(map(is_number, head[n])) == numbers_at for n in bar_rows if n < main):
+    if any([*map(is_number, head[n])] == [*map(is_number, typical)] for n in bar_rows if n < main):
         raise RowError("bars stand above the header; move it to the top", main)
     start = next(n for n in range(main + 1, len(head)) if _begins_bars(head[n], 0))
     # Tickers, units or names in another language may have rows of their own beside the header.
@@ -101,20 +101,14 @@ def _begins_bars(row: Row, typical_cells: int) -> bool:
 
 def _header_row(head: list[Row], bar_rows: list[int], typical_cells: int) -> int | None:
     """The row with the most known headings; failing that, a full row of words above the bars."""
+    full = [n for n in range(bar_rows[-1]) if 2 * _filled(head[n]) >= typical_cells]
     known = {
-        number: known_roles(row)
-        for number, row in enumerate(head[: bar_rows[-1]])
-        if 2 * _filled(row) >= typical_cells and not _is_bar(row) and not any(map(is_date, row))
+        n: known_roles(head[n])
+        for n in sorted({*full} - {*bar_rows})
+        if not any(map(is_date, head[n]))
     }
-    best = max(known, key=known.__getitem__, default=None)
-    # One known word amid the bars, or in a title, makes no header.
-    if best is not None and known[best] > 1:
-        return best
-    above = [
-        number
-        for number in known
-        if number < bar_rows[0]
-        and any(head[number][1:])
-        and not mostly(is_number, filter(None, head[number]))
-    ]
-    return max(reversed(above), key=known.__getitem__, default=None)
+    if max(known.values(), default=0) > 1:  # one known word amid the bars makes no header
+        return max(known, key=known.__getitem__)
+    above = [n for n in reversed(known) if n < bar_rows[0] and any(head[n][1:])]
+    of_words = [n for n in above if 2 * sum(map(is_number, head[n])) <= _filled(head[n])]
+    return max(of_words, key=known.__getitem__, default=None)

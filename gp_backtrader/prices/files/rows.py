@@ -1,4 +1,4 @@
-"""A table's times and numbers. Every line has a date, is counted as text, or is an error."""
+"""A table's rows as raw bars. Every line has a date, is counted as text, or is an error."""
 
 import re
 
@@ -9,48 +9,66 @@ import pyarrow.compute as pc
 from ...arrays import Bools
 from ...wording import counted
 from ..bars import Bars, RawBars
-from ..columns.extras import pair_of_rows
+from ..columns.extras import named_bars, pair_of_rows, with_extras
+from ..columns.headings import Column
 from ..columns.numbers import decimal_mark, is_filled, read_numbers, refuse_junk
-from ..columns.time_columns import read_times, time_cells
+from ..columns.price_columns import by_name, by_order
+from ..columns.time_columns import Cells, unit_of
+from ..pair_names import pair_in
+from ..refusals import refuse_close_before_open
 from ..row_error import RowError, quoted
-from .layout import Layout
-from .table import Body, Table, read_body
+from .layout import Layout, find_layout
+from .table import Ragged, Table
 
 _MARGIN = 20  # lines at either end that may hold units, totals or a disclaimer
 _MEND = "mend or delete the line"
 
 
-def read_rows(
-    table: Table, layout: Layout, needed: list[int], extras: list[int], dayfirst: bool | None
+def table_bars(
+    table: Table, symbol: str | None, column: str | None, dayfirst: bool | None
 ) -> RawBars:
-    """A row for each line from `layout.start` on, with the columns keyed by their numbers.
+    """The options are those of `read_prices`."""
+    layout = find_layout(table.head)
+    if layout.headed or column is not None:
+        values = with_extras(by_name(layout.rest, column, symbol), layout.rest)
+    else:
+        values = by_order([c for c in layout.rest if c.place > layout.times.date[0].place])
+    extras = [c for c in values.volumes + values.spread if c not in values.prices]
+    rows = read_rows(table, layout, list(dict.fromkeys(values.prices)), extras, dayfirst)
+    is_whole = all(cell.isdigit() for c in values.spread for cell in c.sample)
+    raw = named_bars(rows.with_times_only(), values, in_points=is_whole or None)
+    if layout.headed:
+        return raw._replace(pair=raw.pair or values.prices[3].pair)
+    refuse_close_before_open(raw.bars)
+    return raw._replace(are_ticks=len(values.spread) == 2)
 
-    Args:
-        table: The text.
-        layout: Where its times are. A line with no date gets the time NaT.
-        needed: The columns of numbers in which a word is refused.
-        extras: Those in which a word counts as a missing number.
-        dayfirst: As for `read_prices`.
-    """
-    others = (cell for n in layout.rest if n not in needed for cell in layout.samples[n])
-    decimal = decimal_mark([c for n in needed for c in layout.samples[n]], others, table.separator)
-    symbols = [n for n in layout.symbols if n not in needed][:1]
+
+def read_rows(
+    table: Table, layout: Layout, needed: list[Column], extras: list[Column], dayfirst: bool | None
+) -> RawBars:
+    """A row a line, NaT if undated. A word is refused in a `needed` column, and NaN in `extras`."""
+    others = [column for column in layout.rest if column not in needed]
+    decimal = decimal_mark(needed, others, layout.separator)
+    symbols = [c for c in others if (c.role == "symbol" if layout.headed else c.mostly(pair_in))][
+        :1
+    ]
+    unheaded = layout.columns[layout.headed :] if layout.headed else []
     types = dict.fromkeys([*layout.times.all, *symbols], "string")
-    types |= dict.fromkeys([*needed, *extras, *layout.times.units], "float64")
-    types |= dict.fromkeys(layout.unheaded, "string")
-    body = read_body(table, layout.start, len(layout.headings), types, decimal)
-    cells = body.cells
+    counts = filter(unit_of, layout.times.date[:1] + layout.times.witnesses)
+    types |= dict.fromkeys([*needed, *extras, *counts], "float64")
+    cells, ragged = table.body(layout, types | dict.fromkeys(unheaded, "string"), decimal)
     try:
-        times, offsets, notes = read_times(layout.times, cells, dayfirst)
+        times, offsets, notes = layout.times.read(cells, dayfirst)
         pa.default_memory_pool().release_unused()
         is_dated = ~np.isnat(times)
-        numbers = {n: read_numbers(cells[n], decimal, rounded=n in extras) for n in needed + extras}
-        is_number = {n: ~np.isnan(numbers[n]) for n in needed}
-        if not is_dated.all() and (lines := _count_text_lines(layout, body, is_dated, is_number)):
+        numbers = {c: read_numbers(cells[c], decimal, rounded=c in extras) for c in needed + extras}
+        is_number = {column: ~np.isnan(numbers[column]) for column in needed}
+        if not is_dated.all() and (lines := _count_text_lines(layout, cells, is_dated, is_number)):
             notes = (f"skipped {counted(lines, 'line')} with no date", *notes)
-        _refuse_shifted_cells(layout, body, is_dated, is_number[needed[-1]])
-        for n in needed:
-            refuse_junk(cells[n], is_dated & ~is_number[n], decimal)
+        _refuse_long_rows(layout, [cells[column] for column in unheaded], ragged, is_dated)
+        _refuse_short_rows(layout, ragged, is_dated & is_number[needed[-1]])
+        for column in needed:
+            refuse_junk(cells[column], is_dated & ~is_number[column], decimal)
         pair = pair_of_rows(cells[symbols[0]].to_pandas()[is_dated]) if symbols else None
     except RowError as error:
         raise RowError(str(error), layout.start + error.row) from None
@@ -58,14 +76,14 @@ def read_rows(
 
 
 def _count_text_lines(
-    layout: Layout, body: Body, is_dated: Bools, is_number: dict[int, Bools]
+    layout: Layout, cells: Cells, is_dated: Bools, is_number: dict[Column, Bools]
 ) -> int:
     """Count the lines that have no date and are not blank; refuse any that may be a damaged bar."""
     rows = np.flatnonzero(~is_dated)
-    cells = {n: column.filter(~is_dated) for n, column in body.cells.items()}
-    labels = pc.utf8_trim(time_cells(layout.times, cells).cast("string").fill_null(""), " \t-:")
+    cells = {column: cells[column].filter(~is_dated) for column in cells}
+    labels = pc.utf8_trim(layout.times.texts(cells).cast("string").fill_null(""), " \t-:")
     # A heading is no value: the header recurs where exports were joined end to end.
-    has_value = np.any([is_filled(cells[n], layout.headings[n].names) for n in is_number], axis=0)
+    has_value = np.any([is_filled(cells[column], column.names) for column in is_number], axis=0)
     text_lines = np.flatnonzero(has_value | pc.not_equal(labels, "").to_numpy())
     first, last = is_dated.argmax(), len(is_dated) - 1 - is_dated[::-1].argmax()
     for line, label in zip(text_lines, labels.take(text_lines).to_pylist(), strict=True):
@@ -81,17 +99,21 @@ def _count_text_lines(
     return len(text_lines)
 
 
-def _refuse_shifted_cells(layout: Layout, body: Body, is_dated: Bools, has_close: Bools) -> None:
-    """A cell too many or too few moves the numbers after it into the wrong columns."""
-    is_long = np.zeros(len(is_dated), bool)
-    is_long[[row for row, cells in body.ragged.items() if any(cells[layout.width :])]] = True
-    for n in layout.unheaded:
-        is_long |= pc.not_equal(pc.utf8_trim_whitespace(body.cells[n]), "").to_numpy()
-    if (is_long := is_long & is_dated).any():
-        usual = "the header" if layout.has_header else "the other rows"
+def _refuse_long_rows(
+    layout: Layout, unheaded: list[pa.ChunkedArray], ragged: Ragged, is_dated: Bools
+) -> None:
+    """A cell too many, or too few, moves the numbers after it into the wrong columns."""
+    long = [row for row in ragged if any(ragged[row][layout.headed or len(layout.columns) :])]
+    for cells in unheaded:
+        long += np.flatnonzero(pc.not_equal(pc.utf8_trim(cells, ' \t"'), "")).tolist()
+    for row in sorted(filter(is_dated.__getitem__, long)):
+        usual = "the header" if layout.headed else "the other rows"
         remedy = "quote any number that holds a comma, or mend the line"
-        raise RowError(f"more cells than {usual}; {remedy}", is_long.argmax())
-    is_last_usual = 2 * len(layout.samples[-1]) > len(layout.samples[layout.times.date[0]])
-    for row, cells in body.ragged.items():
-        if is_last_usual and len(cells) < len(layout.headings) and is_dated[row] and has_close[row]:
+        raise RowError(f"more cells than {usual}; {remedy}", row)
+
+
+def _refuse_short_rows(layout: Layout, ragged: Ragged, is_bar: Bools) -> None:
+    is_last_usual = 2 * len(layout.columns[-1].sample) > len(layout.times.date[0].sample)
+    for row, cells in ragged.items():
+        if is_last_usual and len(cells) < len(layout.columns) and is_bar[row]:
             raise RowError(f"fewer cells than the other rows; {_MEND}", row)
