@@ -1,6 +1,7 @@
 """What a symbol's name tells: whether it is a pair, its currency, and its usual pip."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 # ISO 4217 codes of currencies in use, and recently retired ones that histories still hold.
@@ -46,6 +47,7 @@ class Pair(NamedTuple):
         return self.base + self.quote
 
 
+@lru_cache(maxsize=1024)
 def as_pair(symbol: str) -> Pair | None:
     """The pair that `GBPJPY`, `gbp/jpy`, `GBPJPY=X` or `GBPJPY.r` names; None for the rest."""
     # Yahoo leaves the dollar out of its pairs: JPY=X is USDJPY.

@@ -12,7 +12,7 @@ from .bank import LENGTH_SCALES
 from .columns import Columns, Formulas, as_columns, run_starts, runs
 from .factors import least_noise, nests_exactly
 from .forecast import Forecaster, forecaster_for
-from .kernels import Kernels, traces
+from .kernels import traces
 from .signals import Signals, atr_rises, average_true_range, price_signals, price_votes
 from .stack import Stack, make_stack
 
@@ -150,11 +150,11 @@ def _families(formulas: Formulas, forecasts: Columns) -> Iterator[Columns]:
 
 def _can_stack(formulas: Formulas, forecasts: Columns) -> Bools:
     """Not callables, nor `learn`, nor any that the single forecast might refuse for its noise."""
-    longest, largest = forecasts.past.max(), forecasts.constant.max(keepdims=True)
+    longest, largest = forecasts.past.max(), forecasts.constant.max()
     by_past = np.full((len(formulas), longest), np.inf)
     for index, formula in enumerate(formulas):
-        if formula:  # At a lag of 0, the length scale and the order make no difference.
-            by_past[index] = traces(Kernels(formula, np.ones(1), np.full(1, 0.5), largest), longest)
+        if formula:
+            by_past[index] = traces(formula, largest, longest)
     least = least_noise(by_past[forecasts.kernel, forecasts.past - 1])
     return np.asarray((forecasts.noise > 2 * least) & ~forecasts.learn)
 

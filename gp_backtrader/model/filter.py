@@ -1,6 +1,6 @@
 """A Gaussian process whose inputs never change is a linear filter over a sliding window."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dtrmm
@@ -33,16 +33,15 @@ class Filter(NamedTuple):
         out[:] = amplitudes(self.whitener, windows)
 
 
-def checked_kernels(settings: ForecastSettings, length_scale: float) -> Kernels:
-    """One forecast's kernel, unless rounding error would spoil that forecast."""
-    kernels = Kernels.of(settings, length_scale)
-    require_enough_noise(traces(kernels, settings.past)[-1], settings.past, settings.noise)
-    return kernels
+def refuse_ill_conditioned(kernel: Any, constant: float, past: int, noise: float) -> None:
+    """Refuse a forecast that rounding error would spoil."""
+    require_enough_noise(traces(kernel, constant, past)[-1], past, noise)
 
 
 def make_filter(settings: ForecastSettings, length_scale: float) -> Filter:
     past, horizon = settings.past, settings.horizon
-    kernels = checked_kernels(settings, length_scale)
+    refuse_ill_conditioned(settings.kernel, settings.constant, past, settings.noise)
+    kernels = Kernels.of(settings, length_scale)
     factors = factorise([kernels], np.array([settings.noise], dtype=float), past + horizon)
     weights, responses = weights_and_responses(factors, np.array([0]), np.array([past]), horizon)
     roots = responses[:, 0] * np.sqrt(factors.variances[0, past:])

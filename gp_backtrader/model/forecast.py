@@ -16,7 +16,7 @@ from ..settings.limits import MAX_BARS
 from ..settings.strategy import ForecastSettings, VoteSettings
 from . import votes
 from .bank import Bank, make_bank
-from .filter import Filter, checked_kernels, make_filter
+from .filter import Filter, make_filter
 from .windows import change_windows
 
 if TYPE_CHECKING:
@@ -221,14 +221,6 @@ def _make_forecaster(values: tuple[Any, ...]) -> Forecaster:
     if settings.learn:
         return Forecaster(settings, make_bank(settings))
     return Forecaster(settings, make_filter(settings, _length_scale(settings)))
-
-
-def refuse_unusable(settings: ForecastSettings) -> None:
-    """Raise whatever making the forecaster would. Most need no factorising for that."""
-    if settings.learn or callable(settings.kernel):
-        forecaster_for(settings)
-    else:
-        checked_kernels(settings, _length_scale(settings))
 
 
 def _length_scale(settings: ForecastSettings) -> float:

@@ -2,6 +2,7 @@
 
 import ast
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -67,27 +68,36 @@ def gram_matrices(kernels: Kernels, size: int) -> Floats:
     return covariances(kernels, times[:, None], times)
 
 
-def traces(kernel: Kernels, size: int) -> Floats:
-    """The traces of one kernel's Gram matrices over 1 to `size` times."""
-    if callable(kernel.formula):
-        return np.asarray(gram_matrices(kernel, size)[0].diagonal().cumsum())
-    times = np.arange(size)
-    return covariances(kernel, times, times).cumsum()
+def traces(formula: Any, constant: float, size: int) -> Floats:
+    """The traces of a kernel's Gram matrices over 1 to `size` times."""
+    times = np.arange(size, dtype=float)
+    if callable(formula):
+        return np.asarray(_call(formula, times[:, None]).diagonal().cumsum())
+
+    def variances(name: str) -> Floats:
+        return constant + times * times if name == "linear" else np.ones(size)
+
+    return _evaluate(parse_kernel(formula), variances).cumsum()
 
 
 def covariances(kernels: Kernels, times: Ints, others: Ints | int) -> Floats:
     """k(times, others), element by element, for a formula in text. Axis 0 is the kernels'."""
-    return _evaluate(parse_kernel(kernels.formula), kernels, times, others)
+
+    def of_one(name: str) -> Floats:
+        if name == "linear":
+            return np.asarray(np.add.outer(kernels.constant, times * others))
+        lags = np.abs(times - others)
+        return np.asarray(_by_lag(name, kernels, int(lags.max()) + 1).take(lags, axis=1))
+
+    return _evaluate(parse_kernel(kernels.formula), of_one)
 
 
-def _evaluate(node: Any, kernels: Kernels, times: Ints, others: Ints | int) -> Floats:
-    if isinstance(node, ast.BinOp):
-        left, right = (_evaluate(side, kernels, times, others) for side in (node.left, node.right))
-        return left + right if isinstance(node.op, ast.Add) else left * right
-    if node.id == "linear":
-        return np.asarray(np.add.outer(kernels.constant, times * others))
-    lags = np.abs(times - others)
-    return np.asarray(_by_lag(node.id, kernels, int(lags.max()) + 1).take(lags, axis=1))
+def _evaluate(node: Any, value_of: Callable[[str], Floats]) -> Floats:
+    """A formula's sums and products, given the value of each name in it."""
+    if not isinstance(node, ast.BinOp):
+        return value_of(node.id)
+    left, right = _evaluate(node.left, value_of), _evaluate(node.right, value_of)
+    return left + right if isinstance(node.op, ast.Add) else left * right
 
 
 def _by_lag(name: str, kernels: Kernels, lags: int) -> Floats:

@@ -24,7 +24,7 @@ from .kernels import Kernels, is_named
 from .signals import Signals
 from .windows import blocks, change_windows, sliding
 
-_TILE_HEIGHT = 128  # Rows of weights. Their product with a block of windows stays in the cache.
+_TILE_HEIGHT = 64  # Rows of weights. Their product with a block of windows stays in the cache.
 _WEIGHTS_AT_ONCE = 100_000
 
 

@@ -56,7 +56,8 @@ def _in_order(bars: Bars, repairs: Repairs) -> Bars:
 
 def _one_a_time(bars: Bars, repairs: Repairs) -> Bars:
     micros = bars.times.view(np.int64)
-    is_superseded = np.append(micros[:-1] == micros[1:], False)[: len(bars)]
+    is_superseded = np.zeros(len(bars), bool)
+    is_superseded[:-1] = micros[:-1] == micros[1:]
     return repairs.drop("dropped {} whose time is repeated by a later row", bars, is_superseded)
 
 

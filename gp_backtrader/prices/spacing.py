@@ -53,7 +53,8 @@ def holes(times: Times) -> list[Hole]:
 def sample_steps(times: Times) -> NDArray[np.timedelta64]:
     """The steps between times, in whatever order they come, from the middle of a long history."""
     first = max(0, (len(times) - _SAMPLE) // 2)
-    return np.diff(np.sort(times[first : first + _SAMPLE].view(np.int64))).view("m8[us]")
+    micros = np.sort(times[first : first + _SAMPLE].view(np.int64))
+    return (micros[1:] - micros[:-1]).view("m8[us]")
 
 
 def typical_step(times: Times) -> np.timedelta64:

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from ..errors import InputError
-from ..model.forecast import refuse_unusable
+from ..model.filter import refuse_ill_conditioned
+from ..model.forecast import forecaster_for
 from ..plugin.strategy import GPVoteStrategy
 from ..prices.frame import stamp
 from ..prices.span import Period, When, asked_span
@@ -23,6 +24,7 @@ _NOT_THE_STRATEGYS = [
     name for group in (AccountSettings, SearchSettings, WalkSettings) for name in group.model_fields
 ]
 _SET_BY_THE_ENGINE = ("start", "feeds", "_votes")
+_OURS = {*_SET_BY_THE_ENGINE, *StrategySettings.model_fields}
 
 
 def checked_study(
@@ -55,7 +57,7 @@ def checked_study(
     cash = markets[0].account.cash
     draft = Study(markets, period, asked, cash, strategy, signal, given, grid, tuple(chosen))
     _refuse_missing_settings(draft)
-    _refuse_ill_conditioned(draft)
+    _refuse_unusable_forecasts(draft)
     longest = (max(draft.values[name]) for name in ("past", "atr_period"))
     study = draft.after_warm_up(warm_up_bars(*longest))
     for market in markets:
@@ -71,12 +73,11 @@ def own_settings(strategy: Any, signal: Signal | None) -> list[str]:
     for name in signal.defaults.keys() & taken if signal else ():
         raise InputError(f"the signal's parameter {name} has the name of a setting; rename it")
     names = [*strategy.params._getkeys(), *(signal.defaults if signal else ())]
-    ours = {*_SET_BY_THE_ENGINE, *StrategySettings.model_fields}
-    return [name for name in names if name not in ours]
+    return [name for name in names if name not in _OURS]
 
 
 def _checked_value(own: Sequence[str], name: str, value: Any) -> Any:
-    if name in StrategySettings.model_fields:
+    if name in StrategySettings.defaults():
         return StrategySettings.checked_value(name, value)
     if name in own:
         return value
@@ -116,13 +117,16 @@ def _refuse_missing_settings(study: Study) -> None:
         raise risk_without_stop()
 
 
-def _refuse_ill_conditioned(study: Study) -> None:
+def _refuse_unusable_forecasts(study: Study) -> None:
     worst = {name: max(study.values[name]) for name in ("past", "constant")}
     worst["noise"] = min(study.values["noise"])
     for kernel in study.values["kernel"]:
         for learn in set(study.values["learn"]):
-            update = worst | {"kernel": kernel, "learn": learn}
-            refuse_unusable(study.settings.model_copy(update=update))
+            if learn or callable(kernel):  # Only factorising these can tell.
+                update = worst | {"kernel": kernel, "learn": learn}
+                forecaster_for(study.settings.model_copy(update=update))
+            else:
+                refuse_ill_conditioned(kernel, **worst)
 
 
 def _refuse_missing_terms(study: Study, market: Market) -> None:

@@ -107,7 +107,7 @@ def ascending(values: Sequence[Any]) -> Ints:
 
 
 def _listed(name: str, values: Any) -> Sequence[Any]:
-    if name in AccountSettings.model_fields:
+    if name in AccountSettings.defaults():
         raise InputError(f"{name} belongs to the account, which cannot be swept; give one value")
     if isinstance(values, str) or not isinstance(values, Iterable):
         return [values]
