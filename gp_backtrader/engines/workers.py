@@ -170,10 +170,10 @@ def _run_adopted_task(chunk: Ints) -> Floats:
 
 def single_threaded_blas() -> AbstractContextManager[Any]:
     """The cores are shared out by `jobs`, and BLAS threads would only compete for them."""
-    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
+    limit: AbstractContextManager[Any] = _blas_pools().limit(limits=1)
     return limit
 
 
 @cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
+def _blas_pools() -> Any:
+    return ThreadpoolController().select(user_api="blas")

@@ -34,7 +34,7 @@ def frame_bars(
     frame: pd.DataFrame, symbol: str | None, column: str | None = None, dayfirst: bool | None = None
 ) -> RawBars:
     """The frame's bars, with its further columns. The options are those of `read_prices`."""
-    if frame.empty:
+    if 0 in frame.shape:
         raise InputError("the prices are empty; give at least one bar")
     index = frame.index.to_timestamp() if isinstance(frame.index, pd.PeriodIndex) else frame.index
     if column is None and isinstance(index, pd.DatetimeIndex) and (raw := _as_it_is(frame, index)):
@@ -65,11 +65,12 @@ def frame_bars(
 
 def _as_it_is(frame: pd.DataFrame, index: pd.DatetimeIndex) -> RawBars | None:
     """Four columns of floats under our own names leave nothing to find."""
-    if frame.columns.tolist() != COLUMNS or (prices := frame.to_numpy()).dtype != float:
+    names = frame.columns
+    is_ours = len(names) == 4 and names.nlevels == 1 and all(name in names for name in COLUMNS)
+    if not is_ours or index.hasnans or (prices := frame.to_numpy()).dtype != float:
         return None
     times, offsets, _ = _own_times(index)
-    bars = Bars(times, dict(zip(COLUMNS, prices.T, strict=True)))
-    return None if np.isnat(times).any() else RawBars(bars, offsets)
+    return RawBars(Bars(times, {name: prices[:, names.get_loc(name)] for name in COLUMNS}), offsets)
 
 
 def _cells_of(frame: pd.DataFrame) -> Cells:

@@ -74,7 +74,8 @@ def needs_details(settings: SearchSettings) -> bool:
     """Whether the rows need the DETAILS. A function may read any of them."""
     if callable(settings.objective) or callable(settings.where):
         return True
-    return not {settings.objective, *names_in(settings.where or "0")}.isdisjoint(DETAILS)
+    filtered = names_in(settings.where) if settings.where else ()
+    return not {settings.objective, *filtered}.isdisjoint(DETAILS)
 
 
 def check_ranking(grid: Grid, settings: SearchSettings) -> None:

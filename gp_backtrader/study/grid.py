@@ -78,7 +78,7 @@ class Grid:
 
     def keys(self, names: Iterable[str], indices: Ints) -> Ints:
         """A number that combinations share exactly when they agree on `names`."""
-        keys = np.zeros_like(indices)
+        keys = np.zeros(len(indices), indices.dtype)
         for name in names:
             if name in self.axes:
                 keys = keys * len(self.axes[name]) + self.positions(name, indices)

@@ -12,6 +12,7 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...ledger import Ledger, years_between
 from ...model.batch import Batch
+from ...model.columns import run_starts
 from ...prices.span import Period
 from ...settings.base import choices
 from ...settings.strategy import StrategySettings
@@ -75,7 +76,7 @@ class LoopEngine(Engine):
         order = grid.keys(names, indices).argsort(kind="stable")
         size = LANES * math.ceil(max(min(_WORK_A_CHUNK // bars, most), 1) / LANES)  # Whole blocks.
         forecasts = min(max(_VOTES_A_CHUNK // study.bars, 8), _MOST_FORECASTS_A_CHUNK)
-        groups = np.flatnonzero(_starts_a_group(grid.keys(of_signals, indices[order])))
+        groups = np.flatnonzero(run_starts(grid.keys(of_signals, indices[order])))
         edges = sorted({*groups[::forecasts].tolist(), *range(0, len(order), size), len(order)})
         return [order[first:stop] for first, stop in pairwise(edges)]
 
@@ -100,7 +101,7 @@ class _Job:
     def rows(self, indices: Ints) -> Floats:
         """An array of shape (periods, combinations, statistics)."""
         study = self.study
-        is_new = _starts_a_group(study.grid.keys(signal_settings(study), indices))
+        is_new = run_starts(study.grid.keys(signal_settings(study), indices))
         batch = _kept_batch(self.batches, study, indices[is_new])
         signals = signals_for(study, indices[is_new], batch)
         return self.run(indices, is_new.cumsum() - 1, signals, blank_recording())[0]
@@ -139,10 +140,6 @@ class _Job:
             row[:] = np.array(numbers[place], float)[grid.positions(PLAN[place], indices)]
         fixed = np.array([each[0] for each in numbers], float)
         return Plans(fixed, np.array(swept, np.int64), values, signal_of)
-
-
-def _starts_a_group(keys: Ints) -> Any:
-    return np.append(True, keys[1:] != keys[:-1])
 
 
 def _kept_batch(batches: Batches, study: Study, indices: Ints) -> Batch:
