@@ -85,7 +85,7 @@ def weekdays(times: Times) -> Ints:
 def are_bare_dates(times: Times) -> bool:
     """Whether all are midnights. The first few usually tell that they are not."""
     micros, day = times.view(np.int64), int(DAY.astype(np.int64))
-    return not any((some % day).any() for some in (micros[:2], micros))
+    return not any(np.count_nonzero(some % day) for some in (micros[:2], micros))
 
 
 def are_dated(times: Times) -> bool:

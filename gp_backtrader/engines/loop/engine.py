@@ -132,14 +132,18 @@ class _Job:
         return (timeline_for_numba if self.compiled else timeline_for_python)(self.study)
 
     def _plans(self, indices: Ints, signal_of: Ints) -> Plans:
-        grid, every = self.study.grid, self.study.values
-        numbers = [list(map(_WORDS[n].index, every[n])) if _WORDS[n] else every[n] for n in PLAN]
-        swept = [place for place, name in enumerate(PLAN) if name in grid.axes]
+        grid = self.study.grid
+        swept = [name for name in PLAN if name in grid.axes]
         values = np.empty((len(swept), len(indices)))
-        for place, row in zip(swept, values, strict=True):
-            row[:] = np.array(numbers[place], float)[grid.positions(PLAN[place], indices)]
-        fixed = np.array([each[0] for each in numbers], float)
-        return Plans(fixed, np.array(swept, np.int64), values, signal_of)
+        for name, row in zip(swept, values, strict=True):
+            row[:] = _as_numbers(name, grid.column(name, indices))
+        fixed = [_as_numbers(name, self.study.values[name][:1])[0] for name in PLAN]
+        places = np.array(list(map(PLAN.index, swept)), np.int64)
+        return Plans(np.array(fixed, float), places, values, signal_of)
+
+
+def _as_numbers(name: str, values: Any) -> Any:
+    return list(map(_WORDS[name].index, values)) if _WORDS[name] else values
 
 
 def _kept_batch(batches: Batches, study: Study, indices: Ints) -> Batch:
