@@ -43,19 +43,19 @@ def make_filter(settings: ForecastSettings, length_scale: float) -> Filter:
     refuse_ill_conditioned(settings.kernel, settings.constant, past, settings.noise)
     kernels = Kernels.of(settings, length_scale)
     factors = factorise([kernels], np.array([settings.noise], dtype=float), past + horizon)
-    weights, responses = weights_and_responses(factors, np.array([0]), np.array([past]), horizon)
-    roots = responses[:, 0] * np.sqrt(factors.variances[0, past:])
+    weights, feedback = weights_and_feedback(factors, np.array([0]), np.array([past]), horizon)
+    [roots] = future_roots(feedback, factors.variances[:, past:])
     deviations = np.linalg.norm([roots, roots.cumsum(axis=0)], axis=2, keepdims=True)
     return Filter(weights[:, 0].copy(), whitener(factors, 0, past), deviations)
 
 
-def weights_and_responses(
+def weights_and_feedback(
     factors: Factors, kernel: Ints, past: Ints, horizon: int
 ) -> tuple[Floats, Floats]:
-    """What the changes to come owe to the window, and to each surprise, for several forecasts.
+    """What the changes to come owe to the window, and to each other, for several forecasts.
 
     The surprises still to come are `U21 window + U22 future`, and are expected to be zero. So the
-    mean is `-U22^-1 U21 window`, and `U22^-1` holds the responses to them.
+    mean is `-U22^-1 U21 window`.
 
     Args:
         factors: over at least `past.max() + horizon` times.
@@ -65,7 +65,7 @@ def weights_and_responses(
 
     Returns:
         The weights, of shape (horizon, forecasts, longest past), with zeros before a shorter
-        window; and the responses, of shape (horizon, forecasts, horizon).
+        window; and -U22, of shape (forecasts, horizon, horizon).
     """
     size, longest = factors.variances.shape[1], int(past.max())
     ahead = past + np.arange(horizon)[:, None]
@@ -73,13 +73,17 @@ def weights_and_responses(
     # the zeros that end the row above.
     starts = (kernel * size + ahead) * size + past - longest
     rows = sliding(factors.surprises.ravel(), longest + horizon).T[starts]
-    # Forward substitution multiplies [U21, -I] by U22^-1, in place.
-    feedback = rows[:, :, None, longest:].copy()
-    rows[:, :, longest:] = -np.eye(horizon)[:, None]
-    for step in range(1, horizon):
-        rows[step] -= (feedback[step, :, :, :step] @ rows[:step].swapaxes(0, 1))[:, 0]
     np.negative(rows, out=rows)
-    return rows[:, :, :longest], rows[:, :, longest:]
+    weights, feedback = rows[:, :, :longest], rows[:, :, longest:].swapaxes(0, 1)
+    by_forecast = weights.swapaxes(0, 1)
+    for step in range(1, horizon):  # Forward substitution.
+        weights[step] += (feedback[:, step, None, :step] @ by_forecast[:, :step])[:, 0]
+    return weights, feedback
+
+
+def future_roots(feedback: Floats, variances: Floats) -> Floats:
+    """Roots of the covariances of the changes to come, from -U22 and their surprises' variances."""
+    return np.asarray(np.linalg.inv(-feedback) * np.sqrt(variances[:, None]))
 
 
 def whitener(factors: Factors, kernel: int, past: int) -> Floats:

@@ -19,7 +19,7 @@ from .columns import (
     runs,
 )
 from .factors import Factors, factorise
-from .filter import amplitudes, weights_and_responses, whitener
+from .filter import amplitudes, future_roots, weights_and_feedback, whitener
 from .kernels import Kernels, is_named
 from .signals import Signals
 from .windows import blocks, change_windows, sliding
@@ -132,15 +132,17 @@ def _weights(
     for alike in runs(sizes.cumsum() // _WEIGHTS_AT_ONCE, forecasts.horizon, *rules):
         past, horizon = forecasts.past[alike], int(forecasts.horizon[alike.start])
         vote, atr_rule = (RULES[rule[alike.start]] for rule in rules)
-        mean, responses = weights_and_responses(factors, factor_of[alike], past, horizon)
+        mean, feedback = weights_and_feedback(factors, factor_of[alike], past, horizon)
         rises.of_vote[alike, -mean.shape[2] :] = votes.rise_of(mean, vote)
         rises.of_atr[alike, -mean.shape[2] :] = votes.rise_of(mean, atr_rule)
         if vote == "probability":
             variances = factors.variances[factor_of[alike, None], past[:, None] + range(horizon)]
-            rises.deviation[alike] = np.sqrt((responses.sum(axis=0) ** 2 * variances).sum(axis=1))
+            level_roots = future_roots(feedback, variances).sum(axis=1)
+            rises.deviation[alike] = np.linalg.norm(level_roots, axis=1)
         elif turning := np.count_nonzero(~one_way[alike]):  # Those come first.
             paths = votes.path_of(mean[:, :turning], vote)
             tiles += _tiles(forecasts.row[alike][:turning], past[:turning], paths)
+        del mean, feedback  # So that the next can take their memory.
     return rises, tiles
 
 

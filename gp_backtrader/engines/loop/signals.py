@@ -8,7 +8,6 @@ from ...arrays import Floats, Ints
 from ...model.batch import Batch, make_batch
 from ...model.signals import average_true_range
 from ...settings.strategy import BatchSettings
-from ...study.grid import Grid
 from ...study.market import Market
 from ...study.study import Study
 
@@ -99,7 +98,6 @@ def _signal_votes(study: Study, market: Market, indices: Ints) -> Floats:
 
 
 def _values(study: Study, name: str, indices: Ints) -> list[Any]:
-    grid: Grid = study.grid
-    if name not in grid.axes:
+    if name not in study.grid.axes:
         return study.values[name] * len(indices)
-    return [grid.axes[name][place] for place in grid.positions(name, indices).tolist()]
+    return list(study.grid.column(name, indices).tolist())
