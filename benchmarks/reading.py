@@ -30,6 +30,8 @@ class Layout(NamedTuple):
     sep: str = ","
     decimal: str = "."
     header: bool = True
+    thousands: str | None = None
+    footer: str = ""
 
 
 LAYOUTS = [
@@ -38,6 +40,8 @@ LAYOUTS = [
     Layout("HistData", {"time": "%Y%m%d %H%M%S"}, sep=";", header=False),
     Layout("day first, decimal commas", {"time": "%d.%m.%Y %H:%M"}, sep=";", decimal=","),
     Layout("Unix times", {"time": UNIX}),
+    Layout("a footer", {"time": "%Y-%m-%d %H:%M:%S"}, footer="Source: made up\n"),
+    Layout("thousands separators", {"time": "%Y-%m-%d %H:%M:%S"}, thousands=","),
 ]
 
 
@@ -62,8 +66,11 @@ def write(bars: pd.DataFrame, layout: Layout, path: Path) -> None:
         name: index.as_unit("s").astype("int64") if form == UNIX else index.strftime(form)
         for name, form in layout.time_columns.items()
     }
+    if layout.thousands:
+        bars = (100 * bars).map(f"{{:{layout.thousands}.1f}}".format)
     table = pd.concat([pd.DataFrame(times, index), bars], axis=1)
-    table.to_csv(path, sep=layout.sep, decimal=layout.decimal, header=layout.header, index=False)
+    text = table.to_csv(sep=layout.sep, decimal=layout.decimal, header=layout.header, index=False)
+    path.write_text(text + layout.footer, newline="")
 
 
 def read_with_pandas(path: Path, layout: Layout) -> pd.DataFrame:
@@ -71,10 +78,11 @@ def read_with_pandas(path: Path, layout: Layout) -> pd.DataFrame:
         path,
         sep=layout.sep,
         decimal=layout.decimal,
+        thousands=layout.thousands,
         header=0 if layout.header else None,
         names=[*layout.time_columns, *COLUMNS, "volume"],
         dtype=dict.fromkeys([*COLUMNS, "volume"], float),
-    )
+    )[:BARS]
     first, *others = (table[name] for name in layout.time_columns)
     cells = first + " " + others[0] if others else first
     form = " ".join(layout.time_columns.values())

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -51,11 +51,14 @@ class LoopEngine(Engine):
     worth_sharing = 1_000_000
 
     def ledger(self, study: Study, progress: Progress | None = None) -> Ledger:
-        signals = signals_for(study, np.arange(1), _kept_batch(self._batches, study, np.arange(1)))
-        votes = signals.vote[0]
-        if study.signal is not None:  # With their fractions.
-            votes = np.concatenate([study.votes(market) for market in study.markets])
-        return self._ledger_on(study, signals, votes)
+        batch = _kept_batch(self._batches, study, np.arange(1))
+        if study.signal is None:
+            signals = signals_for(study, np.arange(1), batch)
+            return self._ledger_on(study, signals, signals.vote[0])
+        # The ledger keeps the fractions of a signal's votes, which the loop has no use for.
+        votes = np.concatenate([study.votes(market) for market in study.markets])
+        signals = signals_for(replace(study, signal=None), np.arange(1), batch)
+        return self._ledger_on(study, signals._replace(vote=votes[None].astype(np.int8)), votes)
 
     def ledger_of_one_long(self, study: Study) -> Ledger:
         """Trade the study's fixed settings on one long vote, at each symbol's first bar."""
