@@ -84,9 +84,12 @@ def by_cholesky(grams: Floats, noise: Floats, out: Factors) -> None:
 def _by_recursion(by_lag: Floats, noise: Floats, out: Factors) -> None:
     """For stationary kernels, each row of U follows from the one before (Levinson and Schur).
 
-    `line` has three parts: the latest surprise's covariances with the later values, ending in its
-    variance; its row of U, backwards; and its covariances with the values before time 0. Each
-    step takes off a multiple of the line's mirror image, so as to clear the first of those last.
+    `line` holds, for the latest surprise:
+      before `size`: its covariances with the values still to come, and last its own variance;
+      from `size` on: its row of U, backwards, and a zero;
+      after those: its covariances with the values at times -1, -2 and so on.
+    A step takes off as much of the line's mirror image as clears the first of these covariances.
+    What is left is the line of a surprise that looks one time further back.
     """
     size = by_lag.shape[1]
     # With the kernels last, each step is a few long loops. A lone kernel needs no axis at all.

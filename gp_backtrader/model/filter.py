@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dtrmm
+from scipy.linalg.lapack import dtrtri
 
 from ..arrays import Floats, Ints
 from ..settings.strategy import ForecastSettings
@@ -52,7 +53,7 @@ def make_filter(settings: ForecastSettings, length_scale: float) -> Filter:
 def weights_and_feedback(
     factors: Factors, kernel: Ints, past: Ints, horizon: int
 ) -> tuple[Floats, Floats]:
-    """What the changes to come owe to the window, and to each other, for several forecasts.
+    """The weights of several forecasts, and how each change to come feeds into the later ones.
 
     The surprises still to come are `U21 window + U22 future`, and are expected to be zero. So the
     mean is `-U22^-1 U21 window`.
@@ -65,7 +66,7 @@ def weights_and_feedback(
 
     Returns:
         The weights, of shape (horizon, forecasts, longest past), with zeros before a shorter
-        window; and -U22, of shape (forecasts, horizon, horizon).
+        window; and the feedback -U22, of shape (forecasts, horizon, horizon).
     """
     size, longest = factors.variances.shape[1], int(past.max())
     ahead = past + np.arange(horizon)[:, None]
@@ -83,7 +84,8 @@ def weights_and_feedback(
 
 def future_roots(feedback: Floats, variances: Floats) -> Floats:
     """Roots of the covariances of the changes to come, from -U22 and their surprises' variances."""
-    return np.asarray(np.linalg.inv(-feedback) * np.sqrt(variances[:, None]))
+    inverses = [dtrtri(-each, lower=1, unitdiag=1)[0] for each in feedback]
+    return np.asarray(inverses * np.sqrt(variances[:, None]))
 
 
 def whitener(factors: Factors, kernel: int, past: int) -> Floats:

@@ -139,7 +139,7 @@ def _weights(
             variances = factors.variances[factor_of[alike, None], past[:, None] + range(horizon)]
             level_roots = future_roots(feedback, variances).sum(axis=1)
             rises.deviation[alike] = np.linalg.norm(level_roots, axis=1)
-        elif turning := np.count_nonzero(~one_way[alike]):  # Those come first.
+        elif turning := np.count_nonzero(~one_way[alike]):  # Sorted before the one-way ones.
             paths = votes.path_of(mean[:, :turning], vote)
             tiles += _tiles(forecasts.row[alike][:turning], past[:turning], paths)
         del mean, feedback  # So that the next can take their memory.

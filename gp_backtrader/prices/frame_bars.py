@@ -37,7 +37,7 @@ def frame_bars(
     if 0 in frame.shape:
         raise InputError("the prices are empty; give at least one bar")
     index = frame.index.to_timestamp() if isinstance(frame.index, pd.PeriodIndex) else frame.index
-    if column is None and isinstance(index, pd.DatetimeIndex) and (raw := _as_it_is(frame, index)):
+    if column is None and (raw := _bare_prices(frame, index)):
         return raw
     cells = _cells_of(frame)
     if isinstance(index, pd.DatetimeIndex) and not _has_clock_apart(index, cells):
@@ -63,11 +63,13 @@ def frame_bars(
     return raw.with_times_only()
 
 
-def _as_it_is(frame: pd.DataFrame, index: pd.DatetimeIndex) -> RawBars | None:
-    """Four columns of floats under our own names leave nothing to find."""
+def _bare_prices(frame: pd.DataFrame, index: pd.Index) -> RawBars | None:
+    """The short way, for just four columns of floats under our own names; else None."""
     names = frame.columns
     is_ours = len(names) == 4 and names.nlevels == 1 and all(name in names for name in COLUMNS)
-    if not is_ours or index.hasnans or (prices := frame.to_numpy()).dtype != float:
+    if not (is_ours and isinstance(index, pd.DatetimeIndex)) or index.hasnans:
+        return None
+    if (prices := frame.to_numpy()).dtype != float:
         return None
     times, offsets, _ = _own_times(index)
     return RawBars(Bars(times, {name: prices[:, names.get_loc(name)] for name in COLUMNS}), offsets)

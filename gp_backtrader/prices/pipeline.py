@@ -58,10 +58,10 @@ def prices_from(
         if not len(bars):
             raise InputError(f"no {timeframe.name} bar is finished; take a shorter timeframe")
     notes = [*attrs.get("notes", ()), *raw.notes, *repairs.notes()]
-    return with_doubts(bars, attrs | {"notes": notes}, repairs)
+    return noted_prices(bars, attrs | {"notes": notes}, repairs)
 
 
-def with_doubts(bars: Bars, attrs: Attrs, repairs: Repairs) -> PriceArrays:
+def noted_prices(bars: Bars, attrs: Attrs, repairs: Repairs) -> PriceArrays:
     """Clean bars as prices, with notes on what is doubtful but was left as it is."""
     notes = list(attrs["notes"])
     for kind, note in ((_LEAP, _leap_note(bars)), (_HOLE, _hole_note(bars.times))):

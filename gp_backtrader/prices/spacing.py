@@ -64,13 +64,6 @@ def typical_step(times: Times) -> np.timedelta64:
     return np.timedelta64(int(steps[(len(steps) - 1) // 2]) if len(steps) else 0, "us")
 
 
-def bar_length(times: Times) -> np.timedelta64:
-    """The commonest step. The median would be too long where quiet minutes have no bar."""
-    steps = sample_steps(times)
-    steps, counts = np.unique(steps[steps > INSTANT], return_counts=True)
-    return np.timedelta64(steps[counts.argmax()]) if len(steps) else INSTANT
-
-
 def floored(times: Times, length: np.timedelta64) -> Times:
     """Each time rounded down to a multiple of `length`, which divides a day."""
     micros = int(length.astype(np.int64))

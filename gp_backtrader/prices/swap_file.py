@@ -72,7 +72,7 @@ def _swaps_by_line(table: Table, dayfirst: bool | None) -> pd.DataFrame:
 
 
 def _long_and_short(layout: Layout) -> list[Column]:
-    if not layout.headed:
+    if not layout.header_width:
         columns = [column for column in layout.rest if column.mostly(is_number)]
         if len(columns) == 2:
             return columns

@@ -18,8 +18,8 @@ from .spacing import (
     INSTANT,
     MINUTE,
     SATURDAY,
-    bar_length,
     floored,
+    sample_steps,
     trades_all_weekend,
     weekdays,
 )
@@ -73,7 +73,7 @@ def longer_bars(bars: Bars, timeframe: Timeframe, repairs: Repairs, *, are_ticks
     starts = timeframe.starts(bars.times, all_weekend)
     ends = bars.times
     if not are_ticks:
-        length = bar_length(bars.times)
+        length = _bar_length(bars.times)
         # One step between two bars may well be a weekend.
         if (length <= timeframe.length or len(bars) == 2) and np.array_equal(starts, bars.times):
             return bars
@@ -90,6 +90,12 @@ def longer_bars(bars: Bars, timeframe: Timeframe, repairs: Repairs, *, are_ticks
         return longer
     repairs.record("dropped {} at the end, which was unfinished", longer.times[-1:])
     return longer.take(slice(-1))
+
+
+def _bar_length(times: Times) -> np.timedelta64:
+    """The commonest step. The median would be too long where quiet minutes have no bar."""
+    steps, counts = np.unique(sample_steps(times), return_counts=True)
+    return np.timedelta64(steps[counts.argmax()]) if len(steps) else INSTANT
 
 
 def _refuse_overhang(times: Times, timeframe: Timeframe) -> None:

@@ -8,6 +8,7 @@ import random
 import struct
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -125,12 +126,13 @@ def test_what_is_not_a_path(path):
 
 def test_files_of_two_time_frames_are_refused(read):
     hours = random_bars(pd.date_range("2024-01-01", periods=40, freq="h"))
+    few = random_bars(weekdays(3, start="2023-06-01"))
     with pytest.raises(InputError, match=r"hours\.csv has H1 bars, and days\.csv has D1"):
-        read(zipped(**{"days.csv": TEXT, "hours.csv": hours.to_csv()}))
+        read(zipped(**{"days.csv": TEXT, "few.csv": few.to_csv(), "hours.csv": hours.to_csv()}))
 
 
 def test_a_quiet_month_is_of_the_same_time_frame(read):
     bars = random_bars(pd.date_range("2024-01-01", periods=900, freq="min"))
-    busy, quiet = bars[:300], bars[300:].sample(frac=0.35, random_state=0).sort_index()
+    busy, quiet = bars[:300], bars.iloc[300 + np.cumsum([1, 2, 2, 3, 2, 1, 4] * 5)]
     prices = read(zipped(**{"1.csv": busy.to_csv(), "2.csv": quiet.to_csv()}))
     assert_same_bars(prices, pd.concat([busy, quiet]))

@@ -209,3 +209,27 @@ def test_quotes_after_spaces(read):
 def test_blank_rows_at_any_interval(read):
     for blanks in range(1, 6):
         assert_same_bars(read(PLAIN.replace("\n", "\n" * (blanks + 1))), DAILY)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Date;Close;Volume", "{t:%d/%m/%Y %H:%M};{comma};1 234 567 890"),
+        ("Date, Close", "{t:%Y%m%d %H%M%S}, {c}"),
+        ("Date | Close | Note", "{t} | {c} | rev 1"),
+        ("Date Close", '"{t:%Y%m%d %H%M%S}" {comma}'),
+    ],
+)
+def test_the_separator_among_spaces(read, header, row):
+    bars = random_bars(FOUR_HOURLY.index, decimals=2)
+    lines = [
+        row.format(t=t, c=c, comma=f"{c:.2f}".replace(".", ",")) for t, c in bars.close.items()
+    ]
+    assert read("\n".join([header, *lines]))["close"].tolist() == bars["close"].tolist()
+
+
+def test_prices_that_begin_long_after_their_dates(read):
+    closes = random_bars(weekdays(400))["close"]
+    assert read(closes.where(closes.index >= closes.index[200]).to_csv())["close"].equals(
+        closes[200:]
+    )

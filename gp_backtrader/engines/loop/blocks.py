@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
 from ...rules import score
 from .events import Job, Uses, play_time
 from .lanes import PLAN, THRESHOLDS, VECTOR, Lanes
@@ -15,10 +15,10 @@ from .timeline import Timeline
 class Plans(NamedTuple):
     """The settings in PLAN, for each of some combinations."""
 
-    fixed: Any  # A value for each setting.
-    swept: Any  # The places in PLAN of those that differ from plan to plan.
-    values: Any  # `values[n][row]` is a plan's value of the setting `swept[n]`.
-    signal: Any  # Each plan's row in the Signals.
+    fixed: Floats  # A value for each setting.
+    swept: Ints  # The places in PLAN of those that differ from plan to plan.
+    values: Floats  # `values[n][row]` is a plan's value of the setting `swept[n]`.
+    signal: Ints  # Each plan's row in the Signals.
 
 
 def score_plans(

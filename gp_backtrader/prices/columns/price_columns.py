@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,19 @@ _SIDES = ("bid", "", "mid", "ask")  # in order of preference: MetaTrader's bars 
 _NAME_THEM = "head the columns Date, Open, High, Low and Close, or keep a date and one price"
 # Text in the wrong encoding comes out as runs of Latin letters with accents, or of signs.
 _GARBLED = re.compile(r"[\x80-\u02ff\u2010-\u2122\uff61-\uff9f]{2}|\ufffd")
+
+
+class _SetName(NamedTuple):
+    """What the headings of an open, a high, a low and a close have in common."""
+
+    qualifier: str
+    pair: str | None
+    side: str
+
+    @property
+    def plainness(self) -> tuple[bool, bool]:
+        """Sorts `Close` before `EURUSD Close`, and that before `Adj Close`."""
+        return bool(self.qualifier), bool(self.pair)
 
 
 def by_name(columns: list[Column], asked: str | None, symbol: str | None) -> list[Column]:
@@ -40,11 +54,8 @@ def by_name(columns: list[Column], asked: str | None, symbol: str | None) -> lis
         roles = {"close" if column.role == "last" else column.role for column in offered}
         missing = ", ".join(name for name in COLUMNS if name not in roles) or "a price"
         raise InputError(f"no column for {missing} among {_listed(numeric)}; {_NAME_THEM}")
-    # `Close` comes before `EURUSD Close`, and that before `Adj Close`.
-    best = min(sets, key=lambda key: (bool(key[0]), bool(key[1]), _SIDES.index(key[2])))
-    rivals = {
-        key[:2] for key in sets if (bool(key[0]), bool(key[1])) == (bool(best[0]), bool(best[1]))
-    }
+    best = min(sets, key=lambda name: (name.plainness, _SIDES.index(name.side)))
+    rivals = {(name.qualifier, name.pair) for name in sets if name.plainness == best.plainness}
     if len(rivals) > 1 or any(len(claims) > 1 for claims in sets[best]):
         raise InputError(
             f"several columns could be the price ({_listed(offered)}); name one with column= "
@@ -107,21 +118,18 @@ def _is_filler(column: Column) -> bool:
     return len(column.sample) > 2 and len(set(column.sample)) == 1
 
 
-def _whole_sets(
-    columns: list[Column], has_ranges: bool
-) -> dict[tuple[str, str, str], list[list[Column]]]:
-    """For each qualifier, pair and side that has all four prices, the columns that claim each."""
-    claims: dict[tuple[str, str, str], dict[str, list[Column]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
+def _whole_sets(columns: list[Column], has_ranges: bool) -> dict[_SetName, list[list[Column]]]:
+    """For each set with all four prices, the columns that claim each price."""
+    claims: dict[_SetName, dict[str, list[Column]]] = defaultdict(lambda: defaultdict(list))
     for column in columns:
         qualifier = column.qualifier if column.role else f"column {column.place}"
-        claims[qualifier, column.pair or "", column.side][column.role or "last"].append(column)
-    bids = claims["", "", "bid"]["last"]  # Reuters' name for the close
+        name = _SetName(qualifier, column.pair, column.side)
+        claims[name][column.role or "last"].append(column)
+    bids = claims[_SetName("", None, "bid")]["last"]  # Reuters' name for the close
     sets = {}
     for key, found in claims.items():
         close = found["close"] or found["last"] or (bids if has_ranges else [])
-        sets[key] = [found[name] if has_ranges else close for name in COLUMNS[:3]] + [close]
+        sets[key] = [found[role] if has_ranges else close for role in COLUMNS[:3]] + [close]
     return {key: found for key, found in sets.items() if all(found)}
 
 

@@ -42,11 +42,12 @@ class TimeColumns(NamedTuple):
         """Each row's time. A row whose columns of dates disagree is refused."""
         written = _read(self.date[0], self.texts(cells), dayfirst)
         for witness in self.witnesses:
-            misfits = []
+            agreeing = []
             for is_day_first in (True, False):  # it may bear the times out in either order
                 with suppress(RowError):
-                    misfits.append(_misfit(written, _read(witness, cells[witness], is_day_first)))
-            if misfits and (row := max(misfits)) < len(written.times):
+                    theirs = _read(witness, cells[witness], is_day_first)
+                    agreeing.append(_rows_that_agree(written, theirs))
+            if agreeing and (row := max(agreeing)) < len(written.times):
                 one, other = (quoted(cells[column][row]) for column in (self.date[0], witness))
                 raise RowError(f"the times {one} and {other} disagree; mend or drop a column", row)
         return written
@@ -113,7 +114,7 @@ def _read(column: Column, cells: pa.ChunkedArray, dayfirst: bool | None) -> Writ
     return read_counts(cells, unit) if (unit := unit_of(column)) else read_dates(cells, dayfirst)
 
 
-def _misfit(one: WrittenTimes, other: WrittenTimes) -> int:
+def _rows_that_agree(one: WrittenTimes, other: WrittenTimes) -> int:
     """How many rows agree before one does not. Zones may differ, or one may lack the clock."""
     gaps = one.times - other.times
     known = np.sort(gaps[~np.isnat(gaps)])

@@ -8,10 +8,10 @@ import numpy as np
 from ...errors import InputError
 from ..bars import Bars, RawBars
 from ..frame import COLUMNS
-from ..spacing import MINUTE, bar_length
+from ..spacing import INSTANT, MINUTE, sample_steps
 from ..timeframes import timeframe_name
 
-_FEWEST_TO_JUDGE = 6
+_FEWEST_STEPS = 5
 
 
 def joined(files: list[tuple[str, RawBars]]) -> RawBars:
@@ -22,11 +22,11 @@ def joined(files: list[tuple[str, RawBars]]) -> RawBars:
     files = sorted((file for file in files if len(file[1].bars)), key=lambda f: f[1].bars.span)
     if not files:
         raise InputError("no row has a date and a price; export the bars again")
-    for earlier, later in pairwise(files):
-        _refuse_misfit(*earlier, *later)
     parts = [raw for _, raw in files]
     if len(parts) == 1:
         return parts[0]._replace(pair=pair or None)
+    _refuse_mixed_timeframes(files)
+    _refuse_nested_spans(files)
 
     def end_to_end(pieces: list[Any], absent: float) -> Any:
         sized = zip(pieces, (len(part.bars) for part in parts), strict=True)
@@ -41,16 +41,24 @@ def joined(files: list[tuple[str, RawBars]]) -> RawBars:
     return RawBars(bars, offsets, pair or None, notes, any(part.are_ticks for part in parts))
 
 
-def _refuse_misfit(name: str, raw: RawBars, next_name: str, next_raw: RawBars) -> None:
-    """Each file must have the bars of the one before, and begin and end later."""
-    lengths = [(bar_length(raw.bars.times), name), (bar_length(next_raw.bars.times), next_name)]
-    (short, one), (long, other) = sorted(lengths)
-    can_tell = all(len(r.bars) >= _FEWEST_TO_JUDGE and not r.are_ticks for r in (raw, next_raw))
-    if can_tell and long >= MINUTE and long > 1.5 * short:
+def _refuse_mixed_timeframes(files: list[tuple[str, RawBars]]) -> None:
+    """Each file is judged by its shorter steps, since a quiet market leaves bars out."""
+    lengths = []
+    for name, raw in files:
+        steps = np.sort(sample_steps(raw.bars.times))
+        if len(steps := steps[steps > INSTANT]) >= _FEWEST_STEPS and not raw.are_ticks:
+            lengths.append((steps[len(steps) // 10], name))
+    (short, one), (long, other) = (pick(lengths, default=(INSTANT, "")) for pick in (min, max))
+    if long >= MINUTE and long > 1.5 * short:
         cause = f"{one} has {timeframe_name(short)} bars, and {other} has {timeframe_name(long)}"
         raise InputError(f"{cause}; give a symbol's files in one time frame")
-    (first, last), (next_first, next_last) = raw.bars.span, next_raw.bars.span
-    if next_first == first or next_last <= last:
-        inner, outer = (next_name, name) if next_last <= last else (name, next_name)
-        cause = f"a symbol is given twice, as the span of {inner} lies within that of {outer}"
-        raise InputError(f"{cause}; leave one out")
+
+
+def _refuse_nested_spans(files: list[tuple[str, RawBars]]) -> None:
+    """Each file must begin and end later than the one before, or it adds nothing."""
+    for (name, raw), (next_name, next_raw) in pairwise(files):
+        (first, last), (next_first, next_last) = raw.bars.span, next_raw.bars.span
+        if next_first == first or next_last <= last:
+            inner, outer = (next_name, name) if next_last <= last else (name, next_name)
+            cause = f"a symbol is given twice, as the span of {inner} lies within that of {outer}"
+            raise InputError(f"{cause}; leave one out")

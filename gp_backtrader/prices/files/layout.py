@@ -4,7 +4,6 @@ import csv
 import re
 import statistics
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
 from ...errors import InputError
@@ -18,6 +17,7 @@ Row = list[str]
 
 NOT_TEXT = "this is not text; save the file as CSV, or give encoding= (--encoding)"
 _SEPARATORS = "\t;|, "  # where a row has several, the later ones are inside its cells
+_TORN = re.compile(r"\d+\s+(\d\d?|\d{4,})")  # what is between the commas of 1500,8 1503,2
 _DATE_LIKE = re.compile(r"\d+\W\w+\W\d|\d{8}")
 _YEAR_MONTH_DAY = re.compile(r"(^|\n)(\d{4}\n\d\d?\n\d\d?|\d\d?\n\d\d?\n\d{4})\n")
 
@@ -25,7 +25,7 @@ _YEAR_MONTH_DAY = re.compile(r"(^|\n)(\d{4}\n\d\d?\n\d\d?|\d\d?\n\d\d?\n\d{4})\n
 class Layout(NamedTuple):
     separator: str
     start: int  # the first row after the titles and the header, from 0
-    headed: int  # how many columns the header has
+    header_width: int  # 0 with no header
     columns: list[Column]  # one for each cell of a typical row
     times: TimeColumns
 
@@ -44,8 +44,7 @@ def split(line: str, separator: str, row: int) -> Row:
 
 
 def find_layout(lines: list[str]) -> Layout:
-    separator = max(_SEPARATORS, key=partial(_numbers_in_bars, lines))
-    head = [split(line, separator, row) for row, line in enumerate(lines)]
+    separator, head = _separator_and_rows(lines)
     bar_rows = [number for number, row in enumerate(head) if is_bar(row)]
     if not bar_rows:
         raise InputError(
@@ -57,8 +56,8 @@ def find_layout(lines: list[str]) -> Layout:
     columns = headed_columns(header, statistics.mode(map(len, bars)))
     for n, column in enumerate(columns):
         column.sample = [row[n] for row in bars if any(row[n : n + 1])]
-    headed = len(header[-1]) if header else 0
-    return Layout(separator, start, headed, columns, find_time_columns(columns))
+    header_width = len(header[-1]) if header else 0
+    return Layout(separator, start, header_width, columns, find_time_columns(columns))
 
 
 def is_bar(row: Row) -> bool:
@@ -68,11 +67,16 @@ def is_bar(row: Row) -> bool:
     return any(is_number(cell) for n, cell in enumerate(row) if n != date)
 
 
-def _numbers_in_bars(lines: list[str], separator: str) -> int:
-    """In a few lines that are clear of titles. The true separator brings out the most."""
-    numbered = [n for n, line in enumerate(lines) if re.search(r"\d\D+\d", line)]
-    rows = (split(lines[n], separator, n) for n in numbered[len(numbered) // 4 :][:30])
-    return sum(sum(map(is_number, row)) for row in rows if is_bar(row))
+def _separator_and_rows(lines: list[str]) -> tuple[str, list[Row]]:
+    """Of the separators that find bars, the first that also finds a header; or else the first."""
+    found = [separator for separator in _SEPARATORS if separator in "".join(lines)] or ["\t"]
+    heads = {s: [split(line, s, n) for n, line in enumerate(lines)] for s in found}
+    whole = {s: [row for row in heads[s] if not any(map(_TORN.fullmatch, row[1:]))] for s in found}
+    bars = {s: sum(map(is_bar, whole[s])) for s in found}
+    likely = [s for s in found if 2 * bars[s] >= max(bars.values())]
+    headed = (s for s in likely if any(known_roles(row) > 1 for row in heads[s] if not is_bar(row)))
+    separator = next(headed, likely[0]) if likely[1:] else likely[0]
+    return separator, heads[separator]
 
 
 def _filled(row: Row) -> int:

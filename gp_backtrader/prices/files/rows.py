@@ -29,7 +29,7 @@ def table_bars(
 ) -> RawBars:
     """The options are those of `read_prices`."""
     layout = find_layout(table.head)
-    if layout.headed or column is not None:
+    if layout.header_width or column is not None:
         values = with_extras(by_name(layout.rest, column, symbol), layout.rest)
     else:
         values = by_order([c for c in layout.rest if c.place > layout.times.date[0].place])
@@ -37,7 +37,7 @@ def table_bars(
     rows = read_rows(table, layout, list(dict.fromkeys(values.prices)), extras, dayfirst)
     is_whole = all(cell.isdigit() for c in values.spread for cell in c.sample)
     raw = named_bars(rows.with_times_only(), values, in_points=is_whole or None)
-    if layout.headed:
+    if layout.header_width:
         return raw._replace(pair=raw.pair or values.prices[3].pair)
     refuse_close_before_open(raw.bars)
     return raw._replace(are_ticks=len(values.spread) == 2)
@@ -49,10 +49,9 @@ def read_rows(
     """A row a line, NaT if undated. A word is refused in a `needed` column, and NaN in `extras`."""
     others = [column for column in layout.rest if column not in needed]
     decimal = decimal_mark(needed, others, layout.separator)
-    symbols = [c for c in others if (c.role == "symbol" if layout.headed else c.mostly(pair_in))][
-        :1
-    ]
-    unheaded = layout.columns[layout.headed :] if layout.headed else []
+    named = [column for column in others if column.role == "symbol"]
+    symbols = (named if layout.header_width else [c for c in others if c.mostly(pair_in)])[:1]
+    unheaded = layout.columns[layout.header_width :] if layout.header_width else []
     types = dict.fromkeys([*layout.times.all, *symbols], "string")
     counts = filter(unit_of, layout.times.date[:1] + layout.times.witnesses)
     types |= dict.fromkeys([*needed, *extras, *counts], "float64")
@@ -103,17 +102,17 @@ def _refuse_long_rows(
     layout: Layout, unheaded: list[pa.ChunkedArray], ragged: Ragged, is_dated: Bools
 ) -> None:
     """A cell too many, or too few, moves the numbers after it into the wrong columns."""
-    long = [row for row in ragged if any(ragged[row][layout.headed or len(layout.columns) :])]
+    long = [row for row in ragged if any(ragged[row][layout.header_width or len(layout.columns) :])]
     for cells in unheaded:
         long += np.flatnonzero(pc.not_equal(pc.utf8_trim(cells, ' \t"'), "")).tolist()
     for row in sorted(filter(is_dated.__getitem__, long)):
-        usual = "the header" if layout.headed else "the other rows"
+        usual = "the header" if layout.header_width else "the other rows"
         remedy = "quote any number that holds a comma, or mend the line"
         raise RowError(f"more cells than {usual}; {remedy}", row)
 
 
-def _refuse_short_rows(layout: Layout, ragged: Ragged, is_bar: Bools) -> None:
+def _refuse_short_rows(layout: Layout, ragged: Ragged, has_close: Bools) -> None:
     is_last_usual = 2 * len(layout.columns[-1].sample) > len(layout.times.date[0].sample)
     for row, cells in ragged.items():
-        if is_last_usual and len(cells) < len(layout.columns) and is_bar[row]:
+        if is_last_usual and len(cells) < len(layout.columns) and has_close[row]:
             raise RowError(f"fewer cells than the other rows; {_MEND}", row)

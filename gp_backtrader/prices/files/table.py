@@ -71,7 +71,7 @@ class Table:
     def _parse(
         self, text: Any, layout: Layout, types: dict[Column, str], decimal: str, ragged: Any
     ) -> Cells:
-        """A line with too many or too few cells goes into `ragged`, or fails if that is None."""
+        """Parse `text` or, with none, the file. Ragged lines go into `ragged`, or else fail."""
 
         def set_aside(line: Any) -> str:
             ragged[line.number - 1 - layout.start] = line.text
@@ -80,14 +80,16 @@ class Table:
         names = [str(column.place) for column in layout.columns]
         kinds = {str(column.place): kind for column, kind in types.items()}
         # Only a lone thread knows a row's number.
-        rows = ReadOptions(use_threads=ragged is None, skip_rows=layout.start, column_names=names)
-        lines = ParseOptions(invalid_row_handler=None if ragged is None else set_aside)
-        lines.delimiter, lines.quote_char = layout.separator, bool(text) and '"'
-        lines.ignore_empty_lines = False
-        cells = ConvertOptions(column_types=kinds, null_values=MISSING, decimal_point=decimal)
-        cells.include_columns = list(kinds)
+        reading = ReadOptions(
+            use_threads=ragged is None, skip_rows=layout.start, column_names=names
+        )
+        parsing = ParseOptions(invalid_row_handler=None if ragged is None else set_aside)
+        parsing.delimiter, parsing.quote_char = layout.separator, bool(text) and '"'
+        parsing.ignore_empty_lines = False
+        converting = ConvertOptions(column_types=kinds, null_values=MISSING, decimal_point=decimal)
+        converting.include_columns = list(kinds)
         with pa.BufferReader(text) if text else pa.OSFile(bytes(self.source.path)) as content:
-            parsed = read_csv(content, rows, lines, cells)
+            parsed = read_csv(content, reading, parsing, converting)
         found = layout.start + len(parsed) + len(ragged or ())
         if text and b'"' in text and found <= text.count(b"\n", 0, -1):
             raise pa.ArrowInvalid  # a quote that is left open has taken lines into its cell

@@ -13,7 +13,7 @@ from ...symbols import as_pair
 from ..bars import Bars
 from ..cleaning import clean_bars
 from ..frame import COLUMNS, stamp
-from ..pipeline import with_doubts
+from ..pipeline import noted_prices
 from ..price_arrays import Attrs
 from ..repairs import Repairs
 from ..span import When, bounds_of
@@ -89,7 +89,7 @@ def download_prices(
     origin = {"data": "yahoo", "interval": interval, "repair": repair, "dates": dates}
     named = str(as_pair(ticker) or ticker)
     attrs: Attrs = {"symbol": named, "source": source, "notes": notes, "origin": origin}
-    return with_doubts(bars, attrs, repairs).frame
+    return noted_prices(bars, attrs, repairs).frame
 
 
 def _cleaned(download: Download, repairs: Repairs, *, dated: bool, repair: bool) -> Bars:
