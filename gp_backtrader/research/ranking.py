@@ -11,6 +11,7 @@ from ..arrays import Floats, Ints
 from ..engines.base import statistics
 from ..errors import InputError
 from ..ledger import STAT_TYPES
+from ..model.columns import run_starts
 from ..rules.score import DETAILS, SCORES
 from ..settings.conditions import holds, malformed, names_in
 from ..settings.research import SearchSettings, objective_sign
@@ -60,7 +61,7 @@ class Standing(NamedTuple):
 
     def order(self) -> Ints:
         """Best first. Ties keep their order."""
-        by_merit = np.argsort(-self.merit, kind="stable")
+        by_merit = _stable_order(-self.merit)
         return by_merit[self.tier[by_merit].argsort(kind="stable")]
 
     def top(self) -> int:
@@ -68,6 +69,17 @@ class Standing(NamedTuple):
         places = np.flatnonzero(self.tier == self.tier.min())
         merit = self.merit[places]
         return int(places[0 if np.isnan(merit).all() else np.nanargmax(merit)])
+
+
+def _stable_order(values: Floats) -> Ints:
+    """NumPy's stable sort uses no vector instructions, so for many values two plain ones win."""
+    count = len(values)
+    if count < 1_000:
+        return values.argsort(kind="stable")
+    known, missing = np.flatnonzero(~np.isnan(values)), np.flatnonzero(np.isnan(values))
+    places = known[values[known].argsort()]
+    firsts = run_starts(values[places]).cumsum() * count
+    return np.concatenate([np.sort(firsts + places) - firsts, missing])
 
 
 def needs_details(settings: SearchSettings) -> bool:

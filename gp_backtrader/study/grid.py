@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Ints
 from ..errors import InputError
@@ -86,7 +87,10 @@ class Grid:
 
     def column(self, name: str, indices: Ints) -> Any:
         """The combinations' values of one setting, for a table."""
-        return self._arrays[name].take(self.positions(name, indices))
+        values = self._arrays[name]
+        if len(indices) > 1_000 + len(values) and all(type(value) is str for value in values):
+            values = pd.Series(values).array  # Or pandas would convert each row's text apart.
+        return values.take(self.positions(name, indices))
 
     @cached_property
     def _arrays(self) -> dict[str, Any]:

@@ -24,20 +24,20 @@ def book_swap(
         held.swap[lane] += earned
 
 
-def mark_market_exits(held: Any, lanes: int, price: float) -> int:
-    """Like each `mark_` step, it sets the exit price where a position closes, and counts those."""
-    marked = 0
+def mark_market_exits(held: Any, lanes: int, price: float) -> bool:
+    """Like each `mark_` step, it sets the exit price where a position closes, and says if any."""
+    marked = False
     for lane in range(lanes):
         reason = held.exit_order[lane]
         held.exit_price[lane] = price if reason != STAY else math.nan
         held.exit_reason[lane], held.exit_order[lane] = reason, STAY
-        marked += reason != STAY
+        marked |= reason != STAY
     return marked
 
 
-def mark_levels_at_start(held: Any, lanes: int, bar: Bar) -> int:
+def mark_levels_at_start(held: Any, lanes: int, bar: Bar) -> bool:
     """Where the path starts past the stop or the target."""
-    marked = 0
+    marked = False
     for lane in range(lanes):
         side = held.side[lane]
         start, _, _ = fills.path_after(held.reached[lane], bar.open, bar.high, bar.low)
@@ -45,13 +45,13 @@ def mark_levels_at_start(held: Any, lanes: int, bar: Bar) -> int:
         closes = stopped | fills.reaches(side, held.target_level[lane], start, start)
         held.exit_price[lane] = start if closes else math.nan
         held.exit_reason[lane] = STOP if stopped else TARGET
-        marked += closes
+        marked |= closes
     return marked
 
 
-def mark_levels_in_range(held: Any, lanes: int, bar: Bar) -> int:
+def mark_levels_in_range(held: Any, lanes: int, bar: Bar) -> bool:
     """Where the path touches the stop, or else the target."""
-    marked = 0
+    marked = False
     for lane in range(lanes):
         side, stop, target = held.side[lane], held.stop_level[lane], held.target_level[lane]
         _, high, low = fills.path_after(held.reached[lane], bar.open, bar.high, bar.low)
@@ -59,7 +59,7 @@ def mark_levels_in_range(held: Any, lanes: int, bar: Bar) -> int:
         closes = stopped | fills.reaches(side, target, high, low)
         held.exit_price[lane] = (stop if stopped else target) if closes else math.nan
         held.exit_reason[lane] = STOP if stopped else TARGET
-        marked += closes
+        marked |= closes
     return marked
 
 
@@ -174,12 +174,12 @@ def cushion_at(
 
 def add_least_cushion(
     account: Any, held: Any, lanes: int, contract: Contract, bar: Bar, is_first: bool
-) -> int:
+) -> bool:
     """A quick bound: the cushion with every price at whichever extreme is worse for it.
 
-    Counts the lanes that hold a position and, by the symbols so far, may be stopped out.
+    Says whether any lane holds a position and, by the symbols so far, may be stopped out.
     """
-    at_risk = 0
+    at_risk = False
     for lane in range(lanes):
         at_high = cushion_at(account, held, lane, contract, bar.high, bar.listed_rate)
         at_low = cushion_at(account, held, lane, contract, bar.low, bar.listed_rate)
@@ -188,7 +188,7 @@ def add_least_cushion(
         )
         holds = (0.0 if is_first else account.holds[lane]) + abs(held.side[lane])
         account.at_worst[lane], account.holds[lane] = least, holds
-        at_risk += (least <= 0) & (holds * account.stop_out[lane] > 0)
+        at_risk |= (least <= 0) & (holds * account.stop_out[lane] > 0)
     return at_risk
 
 

@@ -139,7 +139,10 @@ class _Job:
         swept = [name for name in PLAN if name in grid.axes]
         values = np.empty((len(swept), len(indices)))
         for name, row in zip(swept, values, strict=True):
-            row[:] = _as_numbers(name, grid.column(name, indices))
+            if _WORDS[name]:
+                row[:] = np.take(_as_numbers(name, grid.axes[name]), grid.positions(name, indices))
+            else:
+                row[:] = grid.column(name, indices)
         fixed = [_as_numbers(name, self.study.values[name][:1])[0] for name in PLAN]
         places = np.array(list(map(PLAN.index, swept)), np.int64)
         return Plans(np.array(fixed, float), places, values, signal_of)

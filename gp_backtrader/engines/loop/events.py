@@ -135,7 +135,7 @@ def fill_levels(job: Job, row: int, time: int, at_start: bool) -> None:
 
 def stop_out(job: Job, time: int) -> None:
     """Every symbol that has had a bar takes part, whether or not it has one now."""
-    account, latest, at_risk, is_first = job.state.accounts[0], job.state.latest, 0, True
+    account, latest, at_risk, is_first = job.state.accounts[0], job.state.latest, False, True
     for row in latest:
         if row >= 0:
             symbol, contract, bar = symbol_at(job, row)

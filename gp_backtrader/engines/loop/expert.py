@@ -70,9 +70,9 @@ def read_units(account: Any, lanes: int, signal_of: Any, atr: Any, row: int, pip
             account.unit[lane] = atr[signal_of[lane]][row]
 
 
-def decide(account: Any, held: Any, lanes: int, contract: Contract, bar: Bar) -> int:
-    """Set each lane's exit order, and the side that it enters. Counts the lanes with an order."""
-    rate, orders = rate_at(contract, bar.close, bar.listed_rate), 0
+def decide(account: Any, held: Any, lanes: int, contract: Contract, bar: Bar) -> bool:
+    """Set each lane's exit order, and the side that it enters. Says whether any has an order."""
+    rate, orders = rate_at(contract, bar.close, bar.listed_rate), False
     for lane in range(lanes):
         side, vote = held.side[lane], account.vote[lane]
         opposed = decisions.opposes(vote, side, account.close_threshold[lane])
@@ -84,7 +84,7 @@ def decide(account: Any, held: Any, lanes: int, contract: Contract, bar: Bar) ->
         wanted = decisions.entry_side(vote, threshold, side, reason, like_wizard)
         enters = wanted if is_free else 0.0
         held.exit_order[lane], account.enters[lane] = reason, enters
-        orders += (reason != STAY) | (enters != 0)
+        orders |= (reason != STAY) | (enters != 0)
     return orders
 
 

@@ -100,4 +100,5 @@ def _signal_votes(study: Study, market: Market, indices: Ints) -> Floats:
 def _values(study: Study, name: str, indices: Ints) -> list[Any]:
     if name not in study.grid.axes:
         return study.values[name] * len(indices)
-    return list(study.grid.column(name, indices).tolist())
+    values = study.grid.axes[name]
+    return [values[place] for place in study.grid.positions(name, indices).tolist()]
