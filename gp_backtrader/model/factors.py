@@ -98,12 +98,12 @@ def _by_recursion(by_lag: Floats, noise: Floats, out: Factors) -> None:
     line = np.concatenate([by_lag[::-1], np.zeros_like(by_lag[:2]), by_lag[1:]])
     line[size - 1] += noise.squeeze()
     line[size] = surprises[0, 0] = 1
-    variances[0] = line[size - 1]
+    variance = variances[0] = line[size - 1]
     for time in range(1, size):
         needed, cleared = line[time:], size + time + 1
-        needed -= line[cleared] / line[size - 1] * needed[::-1]
+        needed -= line[cleared] / variance * needed[::-1]
         line[cleared] = 0  # Which rounding error may have missed.
-        variances[time] = line[size - 1]
+        variance = variances[time] = line[size - 1]
         surprises[time, : time + 1] = line[cleared - 1 : size - 1 : -1]
 
 
@@ -117,9 +117,9 @@ def _by_regression(constant: Floats, noise: Floats, out: Factors) -> None:
     # In the forecast of time t, the value at time s has the weight `level + slope * s`.
     slope = (both * (t * t - total) + slope_prior * t) / determinant
     level = (both * (squares - t * total) + level_prior) / determinant
-    weights = slope[:, :, None] * -t
+    weights = np.multiply(slope[:, :, None], -t, out=out.surprises)
     weights -= level[:, :, None]
-    np.copyto(out.surprises, weights, where=t < t[:, None])
+    weights *= t < t[:, None]
     _diagonals(out.surprises)[:] = 1
     out.variances[:] = noise[:, None] * (1 + level + slope * t)
 

@@ -78,7 +78,8 @@ def weights_and_feedback(
     weights, feedback = rows[:, :, :longest], rows[:, :, longest:].swapaxes(0, 1)
     by_forecast = weights.swapaxes(0, 1)
     for step in range(1, horizon):  # Forward substitution.
-        weights[step] += (feedback[:, step, None, :step] @ by_forecast[:, :step])[:, 0]
+        row = by_forecast[:, step, None]
+        row += feedback[:, step, None, :step] @ by_forecast[:, :step]
     return weights, feedback
 
 

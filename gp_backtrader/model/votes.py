@@ -52,8 +52,8 @@ def directions(rise: Floats, negligible: Floats) -> Directions:
 
 def slope_votes(path: Floats, negligible: Floats) -> Floats:
     """The article's vote: the path's rise, as a share of its range."""
-    extent = path.max(axis=0, initial=0)
-    extent -= path.min(axis=0, initial=0)
+    extent = np.maximum.reduce(path, initial=0)
+    extent -= np.minimum.reduce(path, initial=0)
     extent[extent <= negligible] = np.inf  # A flat path has no slope.
     return _whole_percent(np.divide(path[-1], extent, out=extent))
 

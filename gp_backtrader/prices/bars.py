@@ -42,6 +42,12 @@ class Bars:
         return int(micros.min()), int(micros.max())
 
     @cached_property
+    def is_ascending(self) -> bool:
+        """Whether each time is later than the one before."""
+        micros = self.times.view(np.int64)
+        return not np.count_nonzero(micros[1:] <= micros[:-1])
+
+    @cached_property
     def highest(self) -> Floats:
         """The highest of each bar's four prices, which in a faulty bar is not its high."""
         return reduce(np.maximum, (self[name] for name in COLUMNS))

@@ -20,7 +20,9 @@ def clean_bars(bars: Bars, repairs: Repairs, *, dated: bool, repair: bool) -> Ba
         dated: Whether the bars are daily or longer.
         repair: Whether Yahoo's day-late closes are repaired.
     """
-    bars = _one_a_time(_in_order(_priced(bars, repairs), repairs), repairs)
+    bars = _priced(bars, repairs)
+    if not bars.is_ascending:
+        bars = _one_a_time(_in_order(bars, repairs), repairs)
     bars = _without_shut_market(bars, repairs)
     is_daily = dated and bool(typical_step(bars.times) < 4 * DAY)
     if dated:
@@ -89,7 +91,9 @@ def _on_trading_dates(bars: Bars, is_daily: bool, repairs: Repairs) -> Bars:
 def _without_misprints(bars: Bars, repairs: Repairs) -> Bars:
     line = "dropped {} whose price halves or doubles and is back on the next, first at {first}"
     # Dropping one misprint can lay bare its neighbour.
-    while "leaps" not in repairs.kept and (is_misprint := _misprints(bars)).any():
+    while "leaps" not in repairs.kept and len(bars.leaps):
+        if not (is_misprint := _misprints(bars)).any():
+            break
         bars = repairs.drop(line, bars, is_misprint)
     return bars
 
@@ -97,8 +101,6 @@ def _without_misprints(bars: Bars, repairs: Repairs) -> Bars:
 def _misprints(bars: Bars) -> Bools:
     is_misprint = np.zeros(len(bars), bool)
     rows = bars.leaps[(bars.leaps > 0) & (bars.leaps < len(bars) - 1)]
-    if not len(rows):
-        return is_misprint
     before = bars["close"][rows - 1]
     has_left = (bars.highest[rows] / 2 >= before) | (bars.lowest[rows] <= before / 2)
     after = np.array([bars["open"][rows + 1], bars["close"][rows + 1]])

@@ -18,10 +18,9 @@ def refuse_past_limit(rows: int) -> None:
 
 def refuse_clashing_times(bars: Bars) -> None:
     """A few repeated times are corrections, and exact copies are harmless; more are a loss."""
-    micros = bars.times.view(np.int64)
-    if (micros[1:] > micros[:-1]).all():
+    if bars.is_ascending:
         return
-    repeated = bars.take(pd.Index(micros).duplicated(keep=False))
+    repeated = bars.take(pd.Index(bars.times.view(np.int64)).duplicated(keep=False))
     rows = pd.DataFrame({"time": repeated.times} | {name: repeated[name] for name in COLUMNS})
     times = rows.dropna().drop_duplicates()["time"]
     clashes = times[times.duplicated()]

@@ -76,10 +76,14 @@ class LoopEngine(Engine):
         """Combinations that share their signals, or even their trades, become neighbours."""
         grid, of_signals = study.grid, signal_settings(study)
         names = dict.fromkeys([*of_signals, *PLAN[len(THRESHOLDS) :], *THRESHOLDS])
-        order = grid.keys(names, indices).argsort(kind="stable")
+        keys = grid.keys(names, indices)
+        order = keys.argsort(kind="stable")
         size = LANES * math.ceil(max(min(_WORK_A_CHUNK // bars, most), 1) / LANES)  # Whole blocks.
         forecasts = min(max(_VOTES_A_CHUNK // study.bars, 8), _MOST_FORECASTS_A_CHUNK)
-        groups = np.flatnonzero(run_starts(grid.keys(of_signals, indices[order])))
+        sharing = math.prod(
+            len(grid.axes.get(name, [0])) for name in PLAN if name not in of_signals
+        )
+        [groups] = run_starts(keys[order] // sharing).nonzero()
         edges = sorted({*groups[::forecasts].tolist(), *range(0, len(order), size), len(order)})
         return [order[first:stop] for first, stop in pairwise(edges)]
 
