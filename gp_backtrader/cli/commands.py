@@ -171,7 +171,9 @@ def _conclude(
         return report.verdict
 
     folder = save(output.folder_for(request), report, judge)
-    what = "the winner" if isinstance(found, Sweep) else "the next settings"
+    what = "the next settings"
+    if isinstance(found, Sweep):
+        what = "the winner" if found.has_winner else "the top row"
     if isinstance(found, Sweep) or found.next_settings:
         output.show(request, [line(""), line(f"To look into {what}: {_rerun(request, folder)}")])
     output.finish(request, folder, summarise(report))

@@ -247,3 +247,9 @@ def test_yahoo_brings_its_warm_up_and_reruns_offline(cli, yahoo):  # noqa: F811
         assert cli(f"run --json {again}").json["runs"] == first["runs"]
     assert yahoo.requests == []
     assert "unknown ticker" in cli("run --data yahoo --symbol NOSUCH").err
+
+
+def test_a_top_row_that_may_not_win_is_not_called_the_winner(cli):
+    out = cli("optimize --past 10,20 --min-trades 999").out
+    assert "No row may win" in out and "To look into the top row" in out
+    assert "the winner" not in out

@@ -122,7 +122,8 @@ def _verdict_on_search(
         evidence = replace(evidence, p_value_elsewhere=test_elsewhere.p_value)
 
     finding, (first, last) = decide(evidence), best.study.dates
-    subject, procedure = ("the winner", "search") if study.grid.size > 1 else ("it", "settings")
+    top = "the top row" if barred else "the winner"
+    subject, procedure = (top, "search") if study.grid.size > 1 else ("it", "settings")
     result = f"{subject} returned {best.stats['return_pct']:+,.1f}% from {first} to {last}"
     lines = [sentences.opening(finding, obstacle or result, procedure, test), *flaws]
     lines += sentences.other_dates(subject, before, after, study.cash, test_elsewhere)
