@@ -19,7 +19,7 @@ from .files.table import Table
 from .pipeline import in_utc
 from .reader import FilePath
 from .row_error import RowError
-from .spacing import DAY, floored
+from .spacing import are_bare_dates
 
 _SIDES = {"swap_long": "long|buy|kauf|買", "swap_short": "short|sell|verkauf|売"}
 _OTHER_UNIT = re.compile(unaccented("point|pts|percent|pct|ポイント|円"))
@@ -66,7 +66,7 @@ def _swaps_by_line(table: Table, dayfirst: bool | None) -> pd.DataFrame:
     raw = read_rows(table, layout, columns, [], dayfirst)
     rows = layout.start + np.flatnonzero(~np.isnat(raw.bars.times))
     raw = raw.with_times_only()
-    bars = raw.bars if (raw.bars.times == floored(raw.bars.times, DAY)).all() else in_utc(raw)
+    bars = raw.bars if are_bare_dates(raw.bars.times) else in_utc(raw)
     pips = {side: bars.columns[column] for side, column in zip(_SIDES, columns, strict=True)}
     return pd.DataFrame({"time": bars.times, **pips}, rows).replace([np.inf, -np.inf], np.nan)
 

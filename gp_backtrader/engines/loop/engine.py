@@ -80,6 +80,7 @@ class LoopEngine(Engine):
         order = keys.argsort(kind="stable")
         size = LANES * math.ceil(max(min(_WORK_A_CHUNK // bars, most), 1) / LANES)  # Whole blocks.
         forecasts = min(max(_VOTES_A_CHUNK // study.bars, 8), _MOST_FORECASTS_A_CHUNK)
+        # A key's leading digits are the signals' settings, and dividing by this leaves those.
         sharing = math.prod(
             len(grid.axes.get(name, [0])) for name in PLAN if name not in of_signals
         )

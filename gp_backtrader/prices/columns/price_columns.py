@@ -36,13 +36,14 @@ class _SetName(NamedTuple):
 def by_name(columns: list[Column], asked: str | None, symbol: str | None) -> list[Column]:
     """The four prices: those of the heading that was `asked` for, or else the symbol's own."""
     numeric = [column for column in columns if column.mostly(is_number)]
-    offered = list(filter(_may_be_price, numeric)) if asked is None else _called(asked, numeric)
-    if asked is not None and not offered:
+    if asked is None:
+        offered = list(filter(_may_be_price, numeric))
+        if symbol and not any(map(_is_plain_close, offered)):
+            offered = _called(symbol, offered) or offered
+    elif not (offered := _called(asked, numeric)):
         raise InputError(f"no column of numbers is {asked!r}; choose from {_listed(numeric)}")
-    if asked is not None and len(offered) == 1:
+    elif len(offered) == 1:
         return offered * 4
-    if asked is None and symbol and not any(map(_is_plain_close, offered)):
-        offered = _called(symbol, offered) or offered
     # A lone `Open interest` does not make these whole bars.
     ranges = [column for column in offered if column.role in ("open", "high", "low")]
     has_ranges = len({c.role for c in ranges}) > 1 or not all(c.qualifier for c in ranges)
@@ -136,5 +137,6 @@ def _whole_sets(columns: list[Column], has_ranges: bool) -> dict[_SetName, list[
 def _listed(columns: list[Column]) -> str:
     names = [" ".join(" ".join(c.names).split())[:30] for c in columns if any(c.names)]
     listed = ", ".join(names[:45]) + (", ..." if len(names) > 45 else "") or "none"
-    hint = ": if that is garbled, give encoding= (--encoding), like cp932"
-    return listed + hint * bool(_GARBLED.search(listed))
+    if any(map(_GARBLED.search, names)):
+        return f"{listed}: if that is garbled, give encoding= (--encoding), like cp932"
+    return listed

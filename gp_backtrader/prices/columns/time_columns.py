@@ -47,6 +47,8 @@ class TimeColumns(NamedTuple):
                 with suppress(RowError):
                     theirs = _read(witness, cells[witness], is_day_first)
                     agreeing.append(_rows_that_agree(written, theirs))
+                if len(written.times) in agreeing:
+                    break
             if agreeing and (row := max(agreeing)) < len(written.times):
                 one, other = (quoted(cells[column][row]) for column in (self.date[0], witness))
                 raise RowError(f"the times {one} and {other} disagree; mend or drop a column", row)

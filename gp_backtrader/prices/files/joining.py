@@ -16,15 +16,16 @@ _FEWEST_STEPS = 5
 
 def joined(files: list[tuple[str, RawBars]]) -> RawBars:
     """Named files end to end, earliest first. A column that only some have is 0 in the rest."""
-    pair, *others = sorted({raw.pair for _, raw in files if raw.pair}) or [""]
-    if others:
-        raise InputError(f"the files are of {pair} and {others[0]}; give those of one symbol")
+    pairs = sorted({raw.pair for _, raw in files if raw.pair})
+    if len(pairs) > 1:
+        raise InputError(f"the files are of {' and '.join(pairs)}; give those of one symbol")
+    pair = next(iter(pairs), None)
     files = sorted((file for file in files if len(file[1].bars)), key=lambda f: f[1].bars.span)
     if not files:
         raise InputError("no row has a date and a price; export the bars again")
     parts = [raw for _, raw in files]
     if len(parts) == 1:
-        return parts[0]._replace(pair=pair or None)
+        return parts[0]._replace(pair=pair)
     _refuse_mixed_timeframes(files)
     _refuse_nested_spans(files)
 
@@ -38,7 +39,7 @@ def joined(files: list[tuple[str, RawBars]]) -> RawBars:
     has_offsets = any(part.offsets is not None for part in parts)
     offsets = end_to_end([part.offsets for part in parts], np.nan) if has_offsets else None
     notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
-    return RawBars(bars, offsets, pair or None, notes, any(part.are_ticks for part in parts))
+    return RawBars(bars, offsets, pair, notes, any(part.are_ticks for part in parts))
 
 
 def _refuse_mixed_timeframes(files: list[tuple[str, RawBars]]) -> None:
