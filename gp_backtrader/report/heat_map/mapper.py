@@ -16,7 +16,7 @@ from .sides import MOST_CELLS, MOST_WRITTEN, Side, chosen_axes, side_of
 
 # What a cell may show of the rows that differ only in the other settings.
 MODES = {
-    "winner": "held at the winner's",
+    "winner": "held at the top row's",
     "median": "the median row",
     "best": "the best row",
 }
