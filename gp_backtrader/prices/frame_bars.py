@@ -9,18 +9,16 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_integer_dtype, is_numeric_dtype
 
-from ..arrays import Floats
 from ..errors import InputError
 from ..settings.limits import MAX_BARS
 from .bars import Bars, RawBars
-from .columns.dates import WrittenTimes
-from .columns.extras import ValueColumns, named_bars, of_same_market, pair_of_rows, with_extras
+from .columns.extras import ValueColumns, of_same_market, pair_of_rows
 from .columns.headings import Column, headed_columns
-from .columns.numbers import decimal_mark, read_numbers, refuse_junk
+from .columns.numbers import decimal_mark, make_floats
 from .columns.price_columns import by_name
-from .columns.time_columns import find_time_columns
+from .columns.time_columns import NOT_A_DATE, TimeColumns
 from .frame import COLUMNS
-from .row_error import RowError, quoted
+from .row_error import refuse_first
 from .spacing import MINUTE
 
 Cells = dict[Column, "pd.Series[Any]"]
@@ -41,25 +39,24 @@ def frame_bars(
         return raw
     cells = _cells_of(frame)
     if isinstance(index, pd.DatetimeIndex) and not _has_clock_apart(index, cells):
-        written, rest = _own_times(index), list(cells)
+        written, rest = _timed(index, {}), list(cells)
     else:
         written, rest = _times_in_columns(index, cells, dayfirst)
     prices = _plain_prices(rest) if column is None else None
     known = [each for each in rest if not (prices and _is_users_own(each))]
-    values = with_extras(prices or by_name(_sampled(rest, cells), column, symbol), known)
-    wanted = dict.fromkeys(values.prices + values.volumes + values.spread)
-    numbers: dict[Hashable, Floats] = {each: _numbers(cells, each, values) for each in wanted}
-    pair = _pair_in_rows(known, cells) or values.prices[3].pair
-    raw = RawBars(Bars(written.times, numbers), written.offsets, pair, written.notes)
+    values = ValueColumns(prices or by_name(_sampled(rest, cells), column, symbol), known)
+    for each in dict.fromkeys(values.prices + values.extras):
+        _load_floats(cells, each, values.prices)
+    raw = written._replace(pair=_pair_in_rows(known, cells) or values.prices[3].pair)
     is_whole = all(is_integer_dtype(cells[each]) for each in values.spread)
     in_points = is_whole or (False if "notes" in frame.attrs else None)  # not converted twice
-    raw = named_bars(raw, values, in_points=in_points)
+    raw = values.put_in(raw, in_points=in_points)
     is_flat = frame.columns.nlevels == 1
     for each in _further(rest if is_flat else of_same_market(rest, values.prices[3]), values):
         name = cells[each].name if is_flat else each.names[0]
         raw.bars.columns.setdefault(name, cells[each].array)
-    if (is_lost := np.isnat(written.times) & ~np.isnan(raw.bars["close"])).any():
-        raise RowError("a price has no time; mend or drop the row", is_lost.argmax())
+    is_lost = np.isnat(raw.bars.times) & ~np.isnan(raw.bars["close"])
+    refuse_first(is_lost, "a price has no time; mend or drop the row")
     return raw.with_times_only()
 
 
@@ -71,8 +68,7 @@ def _bare_prices(frame: pd.DataFrame, index: pd.Index) -> RawBars | None:
         return None
     if (prices := frame.to_numpy()).dtype != float:
         return None
-    times, offsets, _ = _own_times(index)
-    return RawBars(Bars(times, {name: prices[:, names.get_loc(name)] for name in COLUMNS}), offsets)
+    return _timed(index, {name: prices[:, names.get_loc(name)] for name in COLUMNS})
 
 
 def _cells_of(frame: pd.DataFrame) -> Cells:
@@ -88,16 +84,16 @@ def _has_clock_apart(index: pd.DatetimeIndex, cells: Cells) -> bool:
     return has_clock and index.is_normalized and not index.is_unique
 
 
-def _own_times(index: pd.DatetimeIndex) -> WrittenTimes:
+def _timed(index: pd.DatetimeIndex, columns: dict[Hashable, Any]) -> RawBars:
     if index.tz is None:
-        return WrittenTimes(index.values.astype("M8[us]", copy=False))
+        return RawBars(Bars(index.values.astype("M8[us]", copy=False), columns))
     local, utc = (i.to_numpy("M8[us]") for i in (index.tz_localize(None), index.tz_convert(None)))
-    return WrittenTimes(local, ((local - utc) / MINUTE).astype(np.float32))
+    return RawBars(Bars(local, columns), ((local - utc) / MINUTE).astype(np.float32))
 
 
 def _times_in_columns(
     index: pd.Index, cells: Cells, dayfirst: bool | None
-) -> tuple[WrittenTimes, list[Column]]:
+) -> tuple[RawBars, list[Column]]:
     """The times, and the columns that hold none. The index's levels count as columns."""
     is_row_number = is_integer_dtype(index) and index.max() <= MAX_BARS
     names = [name or "" for name in index.names]
@@ -105,15 +101,15 @@ def _times_in_columns(
     for level in levels:
         level.place -= len(levels)
     every = levels | cells
-    found = find_time_columns(_sampled(list(every), every))
+    found = TimeColumns(_sampled(list(every), every))
     first, rest = every[found.date[0]], [column for column in cells if column not in found.all]
     if len(found.all) == 1 and first.dtype.kind == "M":
-        return _own_times(pd.DatetimeIndex(first)), rest
-    texts = {column: _texts(every[column]) for column in found.all}
-    written = found.read(texts, dayfirst)
-    for row in np.flatnonzero(np.isnat(written.times) & first.notna().to_numpy())[:1]:
-        cell = found.texts(texts)[int(row)]
-        raise RowError(f"{quoted(cell)} is not a date like 2024-01-31 13:00; mend it", row)
+        return _timed(pd.DatetimeIndex(first), {}), rest
+    for column in found.all:
+        column.cells = _texts(every[column])
+    written = found.read(dayfirst)
+    is_unread = np.isnat(written.bars.times) & first.notna().to_numpy()
+    refuse_first(is_unread, NOT_A_DATE, found.texts())
     return written, rest
 
 
@@ -147,16 +143,14 @@ def _pair_in_rows(columns: list[Column], cells: Cells) -> str | None:
     return None
 
 
-def _numbers(cells: Cells, column: Column, values: ValueColumns) -> Floats:
+def _load_floats(cells: Cells, column: Column, prices: list[Column]) -> None:
     if cells[column].dtype == np.float64:
-        return np.asarray(cells[column].values)
-    if cells[column].dtype.kind in "fiu":
-        return cells[column].to_numpy(float, na_value=np.nan)
-    texts, decimal = _texts(cells[column]), decimal_mark(_sampled(values.prices, cells), [], "")
-    numbers = read_numbers(texts, decimal, rounded=column in values.volumes)
-    if column in values.prices:
-        refuse_junk(texts, np.isnan(numbers), decimal)
-    return numbers
+        column.cells = np.asarray(cells[column].values)
+    elif cells[column].dtype.kind in "fiu":
+        column.cells = cells[column].to_numpy(float, na_value=np.nan)
+    else:
+        column.cells = _texts(cells[column])
+        make_floats(column, decimal_mark(_sampled(prices, cells), [], ""), column in prices)
 
 
 def _sampled(columns: list[Column], cells: Cells) -> list[Column]:

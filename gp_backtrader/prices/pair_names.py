@@ -19,14 +19,10 @@ _WORD_NOT_CODE = re.compile(r"(?<![A-Za-z])([Aa]ll|[Tt]op)(?![a-z])")
 
 def pairs_in(text: str) -> dict[str, str]:
     """Each spelling of a pair in the text, and the pair's plain name."""
-    spellings = _CODES.findall(_WORD_NOT_CODE.sub("#", text))
-    pairs = {spelling: as_pair(spelling) for spelling in spellings}
+    found = _CODES.findall(_WORD_NOT_CODE.sub("#", text))
     # In GBP_JPY=X, the JPY=X is not Yahoo's name for USDJPY.
-    return {
-        spelling: str(pair)
-        for spelling, pair in pairs.items()
-        if pair and not (len(pairs) > 1 and "=" in spelling)
-    }
+    spellings = [spelling for spelling in found if "=" not in spelling] or found
+    return {spelling: str(pair) for spelling in spellings if (pair := as_pair(spelling))}
 
 
 @lru_cache(maxsize=1024)

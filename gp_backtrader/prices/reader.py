@@ -4,15 +4,17 @@ import io
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from ..errors import InputError
 from .bars import RawBars
-from .files.binary import hst_bars, parquet_frame, table_of
+from .files.binary import hst_bars, parquet_frame
 from .files.joining import joined
 from .files.rows import table_bars
-from .files.sources import Source, blaming, refuse_too_much, sources_in
+from .files.sources import Source, blaming, sources_in
+from .files.table import Table
 from .frame_bars import frame_bars
 from .frames import with_symbol
 from .pair_names import pair_in
@@ -55,16 +57,11 @@ def read_prices(
     """
     files = _files(path)
     longer = None if timeframe is None else Timeframe.named(timeframe)
-    _check_encoding(encoding)
-    sources = []
-    for file in files:
-        with blaming(file):
-            sources += sources_in(file)
-    refuse_too_much(sources)
     parts: list[tuple[str, RawBars]] = []
-    for source in sources:
+    for source in sources_in(files):
         with blaming(source):
-            parts.append((source.name, _read(source, symbol, column, dayfirst, encoding)))
+            raw = _read(source, symbol, encoding, column=column, dayfirst=dayfirst)
+            parts.append((source.name, raw))
             refuse_past_limit(sum(len(raw.bars) for _, raw in parts))
 
     paths = [str(file.resolve()) for file in files]
@@ -86,30 +83,17 @@ def _files(path: FilePath | Iterable[FilePath]) -> list[Path]:
     return files
 
 
-def _check_encoding(encoding: str | None) -> None:
-    try:
-        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
-    except LookupError:
-        raise InputError(f"unknown encoding {encoding!r}; give one like cp932 or cp1251") from None
-
-
-def _read(
-    source: Source,
-    symbol: str | None,
-    column: str | None,
-    dayfirst: bool | None,
-    encoding: str | None,
-) -> RawBars:
+def _read(source: Source, symbol: str | None, encoding: str | None, **options: Any) -> RawBars:
     in_name = pair_in(Path(source.member or "").stem) or pair_in(source.path.stem)
     symbol = symbol or in_name
     if source.kind == "hst":
         raw = hst_bars(source)
     elif source.kind == "parquet":
         frame = parquet_frame(source)
-        raw = frame_bars(frame, symbol, column, dayfirst)
+        raw = frame_bars(frame, symbol, **options)
         raw = raw._replace(pair=raw.pair or pair_in(str(frame.attrs.get("symbol"))))
     else:
-        raw = table_bars(table_of(source, encoding), symbol, column, dayfirst)
+        raw = table_bars(Table(source, encoding), symbol, **options)
     if raw.pair and in_name not in (None, raw.pair):
         note = f"check the symbol: the file's name says {in_name}, but its contents say {raw.pair}"
         return raw._replace(notes=(*raw.notes, note))

@@ -11,10 +11,9 @@ from ..errors import InputError
 from .columns.day_order import ASK_ORDER
 from .columns.headings import Column, unaccented, words_of
 from .columns.numbers import is_number
-from .files.binary import table_of
-from .files.layout import Layout, find_layout
+from .files.layout import Layout
 from .files.rows import read_rows
-from .files.sources import blaming, refuse_too_much, sources_in
+from .files.sources import Source, blaming, sources_in
 from .files.table import Table
 from .pipeline import in_utc
 from .reader import FilePath
@@ -41,17 +40,13 @@ def read_swaps(path: FilePath, dayfirst: bool | None = None) -> pd.DataFrame:
     Raises:
         InputError: Naming the file, the line and the remedy, if anything is ambiguous or broken.
     """
-    file = Path(path).expanduser()
-    with blaming(file):
-        sources = sources_in(file)
-        if len(sources) > 1:
-            raise InputError("the archive holds several files; give the one with the swaps")
-    refuse_too_much(sources)
-    with blaming(sources[0]):
-        table = table_of(sources[0], None)
-        swaps = _swaps_by_line(table, dayfirst)
+    source, *others = sources_in([Path(path).expanduser()])
+    if others:
+        raise InputError(f"{path}: the archive holds several files; give the one with the swaps")
+    with blaming(source):
+        swaps = _swaps_by_line(source, dayfirst)
         if dayfirst is None and len(swaps) < _TELLING_ROWS:
-            _refuse_open_order(table, swaps)
+            _refuse_open_order(source, swaps)
         _refuse_any(swaps.isna().any(axis=1), "a swap is missing; write it, or 0 for none")
         swaps = swaps.drop_duplicates()
         is_repeated = swaps["time"].duplicated()
@@ -59,20 +54,22 @@ def read_swaps(path: FilePath, dayfirst: bool | None = None) -> pd.DataFrame:
     return swaps.set_index("time").sort_index()
 
 
-def _swaps_by_line(table: Table, dayfirst: bool | None) -> pd.DataFrame:
+def _swaps_by_line(source: Source, dayfirst: bool | None) -> pd.DataFrame:
     """The columns `time`, `swap_long` and `swap_short`, with the rows' numbers for an index."""
-    layout = find_layout(table.head)
-    columns = _long_and_short(layout)
-    raw = read_rows(table, layout, columns, [], dayfirst)
-    rows = layout.start + np.flatnonzero(~np.isnat(raw.bars.times))
-    raw = raw.with_times_only()
+    table = Table(source, None)
+    columns = _long_and_short(table.layout)
+    raw = read_rows(table, columns, [], dayfirst)
+    pips = {side: column.cells for side, column in zip(_SIDES, columns, strict=True)}
+    rows = table.layout.start + np.flatnonzero(~np.isnat(raw.bars.times))
+    raw = raw._replace(bars=raw.bars.with_columns(**pips)).with_times_only()
     bars = raw.bars if are_bare_dates(raw.bars.times) else in_utc(raw)
-    pips = {side: bars.columns[column] for side, column in zip(_SIDES, columns, strict=True)}
-    return pd.DataFrame({"time": bars.times, **pips}, rows).replace([np.inf, -np.inf], np.nan)
+    return pd.DataFrame({"time": bars.times} | bars.columns, rows).replace(
+        [np.inf, -np.inf], np.nan
+    )
 
 
 def _long_and_short(layout: Layout) -> list[Column]:
-    if not layout.header_width:
+    if not layout.header:
         columns = [column for column in layout.rest if column.mostly(is_number)]
         if len(columns) == 2:
             return columns
@@ -88,11 +85,11 @@ def _long_and_short(layout: Layout) -> list[Column]:
     return long + short
 
 
-def _refuse_open_order(table: Table, swaps: pd.DataFrame) -> None:
+def _refuse_open_order(source: Source, swaps: pd.DataFrame) -> None:
     for dayfirst in (True, False):
         times = swaps["time"]
         with suppress(RowError):  # the dates cannot be read that way
-            times = _swaps_by_line(table, dayfirst)["time"]
+            times = _swaps_by_line(source, dayfirst)["time"]
         _refuse_any(times != swaps["time"], f"the day may be first or second; {ASK_ORDER}")
 
 

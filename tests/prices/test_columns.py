@@ -137,9 +137,15 @@ def test_three_bare_prices_are_not_taken_for_quotes_and_a_volume(read):
         read(ticks.to_csv(header=False), timeframe="M5")
 
 
-def test_the_other_column_of_dates_needs_no_dayfirst(read):
-    text = as_text(DAILY[:5], "unix,date,open,high,low,close", "{unix},{t:%m/%d/%Y}," + BAR)
-    assert_same_bars(read(text), DAILY[:5])
+def test_the_other_column_of_dates_has_its_order_settled_too(read):
+    row = "{unix},{t:%m/%d/%Y}," + BAR
+    assert_same_bars(read(as_text(DAILY, "unix,date,open,high,low,close", row)), DAILY)
+    few = as_text(DAILY[:5], "unix,date,open,high,low,close", row)
+    with pytest.raises(InputError, match="dayfirst"):
+        read(few)
+    assert_same_bars(read(few, dayfirst=False), DAILY[:5])
+    with pytest.raises(InputError, match="disagree"):
+        read(few, dayfirst=True)
 
 
 def test_a_column_of_local_times_is_no_disagreement(read):

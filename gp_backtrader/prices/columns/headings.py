@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 from ..pair_names import pair_in, pairs_in
 
@@ -32,26 +32,26 @@ _WORDS = {
         senaste settle fiyat lần cuối цена 当日清算価格""",
 }
 # These count only as a whole heading: "Day" is a part of a date, and "Day high" is not.
-_DATE_PARTS = {
-    "year": "year yyyy jahr annee ano 年",
-    "month": "month monat mois mes 月",
-    "day": "day tag jour dia 日",
-    "hour": "hour stunde 時",
-    "minute": "minute 分",
-}
+_DATE_PART = re.compile(
+    "(?P<year>year|yyyy|jahr|annee|ano|年)|(?P<month>month|monat|mois|mes|月)"
+    "|(?P<day>day|tag|jour|dia|日)|(?P<hour>hour|stunde|時)|(?P<minute>minute|分)"
+)
 _SIDES = {"bid": "bid", "ask": "ask", "offer": "ask", "mid": "mid", "売": "bid", "買": "ask"}
 
 
-@dataclass(eq=False)
 class Column:
     """`Adj Bid Open` has the role "open", the side "bid" and the qualifier "adj"."""
 
-    place: int  # from 0
-    names: list[str]  # its cell in each row of the header, the one with the role first
-    role: str  # none, if the heading is unknown
-    side: str
-    qualifier: str
-    sample: list[str] = field(default_factory=list)  # its first cells that are not blank
+    def __init__(self, place: int, names: list[str]) -> None:
+        self.place = place  # from 0
+        self.sample: list[str] = []  # its first cells that are not blank
+        self.cells: Any = None  # all of them: in an Arrow array once loaded, and then as floats
+        self.head(*names)
+
+    def head(self, *names: str) -> None:
+        """Give it its cell in each row of the header, the one with the role first."""
+        self.names = list(names)
+        self.role, self.side, self.qualifier = _meaning(names[0])  # no role, if it is unknown
 
     @property
     def pair(self) -> str | None:
@@ -67,7 +67,6 @@ def unaccented(text: str) -> str:
 
 
 _ROLES = {role: set(unaccented(words).split()) for role, words in _WORDS.items()}
-_PARTS = {word: part for part, words in _DATE_PARTS.items() for word in words.split()}
 # Words that are found even with no space around them, as in bidopen or GBPJPY終値.
 _IDEOGRAPHIC = [w for words in _ROLES.values() for w in words if len(w) > 1 and w >= "\u3040"]
 _GLUED = re.compile(
@@ -80,7 +79,7 @@ def headed_columns(header: list[list[str]], width: int) -> list[Column]:
     main = max(reversed(header), key=known_roles, default=[])
     others = [row for row in header if row is not main]
     return [
-        Column(n, [name, *(row[n] for row in others if any(row[n : n + 1]))], *_meaning(name))
+        Column(n, [name, *(row[n] for row in others if any(row[n : n + 1]))])
         for n, name in enumerate([*main, *[""] * width][:width])
     ]
 
@@ -103,8 +102,8 @@ def _meaning(text: str) -> tuple[str, str, str]:
     words = words_of(text)
     side = next((_SIDES[word] for word in words if word in _SIDES), "")
     words = [word for word in words if word not in _SIDES]
-    if len(words) == 1 and words[0] in _PARTS:
-        return _PARTS[words[0]], "", ""
+    if part := _DATE_PART.fullmatch(" ".join(words)):
+        return str(part.lastgroup), "", ""
     # A letter stands for a word only at the end: mid_c is a close, and V1M is no volume.
     telling = {word for word in words if len(word) > 1 or not word.isascii()}.union(words[-1:])
     for role, known in _ROLES.items():

@@ -1,8 +1,8 @@
 """Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, $1'234.50."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ...arrays import Bools, Floats
 from ...errors import InputError
-from ..row_error import RowError, quoted
+from ..row_error import refuse_first
 from .headings import Column
 
 MISSING = frozenset(
@@ -43,18 +43,18 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str, *, rounded: bool = False)
     return np.asarray(numbers.take(coded.indices))
 
 
-def is_filled(cells: pa.ChunkedArray, blanks: Iterable[str] = ()) -> Bools:
-    """Whether each cell holds more than a mark for a missing value, or one of the `blanks`."""
-    texts = pc.utf8_trim(cells.cast("string").fill_null(""), _AROUND)
-    return ~np.asarray(pc.is_in(texts, pa.array([*MISSING, *blanks])), bool)
+def is_filled(texts: pa.ChunkedArray) -> Bools:
+    """Whether each cell holds more than a mark for a missing value."""
+    return ~np.asarray(pc.is_in(pc.utf8_trim(texts, _AROUND), pa.array(MISSING)), bool)
 
 
-def refuse_junk(cells: pa.ChunkedArray, is_unread: Bools, decimal: str) -> None:
-    """A cell that gave no number must be marked as missing."""
-    if is_unread.any() and (is_junk := is_filled(cells.filter(is_unread))).any():
-        row = np.flatnonzero(is_unread)[is_junk.argmax()]
-        message = f"{quoted(cells[row])} is not a price or rate like 1234{decimal}5; mend it"
-        raise RowError(message, row)
+def make_floats(column: Column, decimal: str, is_needed: Bools | bool) -> None:
+    """Turn its cells into floats. Where one is needed, a word must be a mark of a missing value."""
+    cells = column.cells
+    column.cells = read_numbers(cells, decimal, rounded=is_needed is False)
+    if pa.types.is_string(cells.type) and (is_unread := is_needed & np.isnan(column.cells)).any():
+        message = f"{{}} is not a price or rate like 1234{decimal}5; mend it"
+        refuse_first(is_unread & is_filled(cells), message, cells)
 
 
 def is_number(cell: str) -> bool:
@@ -68,14 +68,15 @@ def sizes(cells: list[str], decimal: str) -> Floats:
 
 def decimal_mark(columns: list[Column], others: list[Column], separator: str) -> str:
     """The mark that the prices show, or that the file bears out where they all look like 1,234."""
-    prices = [cell for column in columns for cell in column.sample]
-    telling = [price for price in dict.fromkeys(prices) if re.search("[1-9]", price)]
-    for mark in ".,":
-        if _is_shown_by(list(filter(is_number, telling)), mark):
+    prices = [c for column in columns for c in column.sample if _marks(c) and c.strip("0.,")]
+    for mark in ".," if prices else "":
+        # A damaged cell shows nothing: it must be of the usual size, and most must read its way.
+        numbers = sizes(prices, mark)
+        is_usual = (np.median(numbers) / 10 < numbers) & (numbers < np.median(numbers) * 10)
+        if mark in map(_marks, compress(prices, is_usual)):
             return mark
-    written = max(".,", key=lambda mark: sum(mark in price for price in prices))
-    example = next((price for price in telling if written in price), None)
-    if example is None:
+    written = max(".,", key="".join(cell for c in columns for cell in c.sample).count)
+    if not (example := next((price for price in prices if written in price), None)):
         return written
     elsewhere = {_marks(cell.rstrip("%KMB")) for c in others for cell in c.sample} & {".", ","}
     if elsewhere == {"."} and separator == ",":
@@ -84,18 +85,9 @@ def decimal_mark(columns: list[Column], others: list[Column], separator: str) ->
     if written in elsewhere or (not elsewhere and (written == "." or separator == ";")):
         return written
     raise InputError(
-        f"the {written!r} in {quoted(example)} may mark decimals or thousands; "
+        f"the {written!r} in {example!r} may mark decimals or thousands; "
         "save the numbers with a decimal point and no thousands separator"
     )
-
-
-def _is_shown_by(prices: list[str], mark: str) -> bool:
-    """Whether most prices read with this mark, and one of typical size reads with no other."""
-    numbers = sizes(prices, mark)
-    if 2 * np.count_nonzero(numbers) <= len(prices):
-        return False
-    ratios = numbers / np.median(numbers[numbers > 0])
-    return any(_marks(p) == mark and 0.1 < r < 10 for p, r in zip(prices, ratios, strict=True))
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,7 @@
 import io
 import struct
 import warnings
-from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,8 @@ from ..bars import Bars, RawBars
 from ..frame import COLUMNS
 from ..pair_names import pair_in
 from ..refusals import refuse_past_limit
-from .layout import is_bar, split
+from .layout import is_bar
 from .sources import Source
-from .table import Table
 
 # Version, copyright, symbol, period and digits, in 148 bytes.
 _HST_HEADER = struct.Struct("<i64x12s4xi60x")
@@ -65,10 +64,8 @@ def parquet_frame(source: Source) -> pd.DataFrame:
     return frame
 
 
-def table_of(source: Source, encoding: str | None) -> Table:
-    """A text as it is; or a workbook's sheet of prices as text, to be read by the same rules."""
-    if source.kind != "workbook":
-        return Table(source, encoding)
+def workbook_text(source: Source) -> bytes:
+    """The sheet of prices as text in UTF-8, to be read by the same rules."""
     book = io.BytesIO(source.read())
     try:
         # calamine warns of a default that pandas relies on, which a user can do nothing about.
@@ -76,21 +73,16 @@ def table_of(source: Source, encoding: str | None) -> Table:
             sheets = pd.read_excel(book, None, header=None, dtype=object, engine="calamine")
     except CalamineError:
         raise InputError("not a workbook that can be opened; save the prices as CSV") from None
-    tables = {str(name): _as_table(source, sheet) for name, sheet in sheets.items() if sheet.size}
-    if not tables:
+    texts = {name: sheet.map(_cell_text) for name, sheet in sheets.items() if sheet.size}
+    if not texts:
         raise InputError("no sheet has rows of prices or rates; export them again")
-    bars = {n: sum(is_bar(split(line, "\t", 0)) for line in tables[n].head) for n in tables}
-    if len(several := [name for name in bars if bars[name] > 1]) > 1:
+    bars = {name: sum(map(is_bar, texts[name][:300].to_numpy().tolist())) for name in texts}
+    if len(several := [str(name) for name in bars if bars[name] > 1]) > 1:
         raise InputError(f"several sheets hold prices ({', '.join(several)}); keep one in a file")
-    return tables[max(bars, key=bars.__getitem__)]
+    sheet = texts[max(bars, key=bars.__getitem__)]
+    return sheet.to_csv(sep="\t", header=False, index=False).encode()
 
 
-def _as_table(source: Source, sheet: pd.DataFrame) -> Table:
-    cells = sheet.map(_cell_text, na_action="ignore")
-    text = cells.to_csv(sep="\t", header=False, index=False).encode()
-    return Table(Source(source.path, None, partial(io.BytesIO, text), len(text)), "utf-8")
-
-
-def _cell_text(cell: object) -> str:
+def _cell_text(cell: Any) -> str:
     # A date's midnight would clash with a column of times beside it.
-    return " ".join(str(cell).split()).removesuffix(" 00:00:00")
+    return "" if pd.isna(cell) else " ".join(str(cell).split()).removesuffix(" 00:00:00")

@@ -16,8 +16,7 @@ _FEWEST_STEPS = 5
 
 def joined(files: list[tuple[str, RawBars]]) -> RawBars:
     """Named files end to end, earliest first. A column that only some have is 0 in the rest."""
-    pairs = sorted({raw.pair for _, raw in files if raw.pair})
-    if len(pairs) > 1:
+    if len(pairs := sorted({raw.pair for _, raw in files if raw.pair})) > 1:
         raise InputError(f"the files are of {' and '.join(pairs)}; give those of one symbol")
     pair = next(iter(pairs), None)
     files = sorted((file for file in files if len(file[1].bars)), key=lambda f: f[1].bars.span)
@@ -26,8 +25,7 @@ def joined(files: list[tuple[str, RawBars]]) -> RawBars:
     parts = [raw for _, raw in files]
     if len(parts) == 1:
         return parts[0]._replace(pair=pair)
-    _refuse_mixed_timeframes(files)
-    _refuse_nested_spans(files)
+    _refuse_misfits(files)
 
     def end_to_end(pieces: list[Any], absent: float) -> Any:
         sized = zip(pieces, (len(part.bars) for part in parts), strict=True)
@@ -42,21 +40,16 @@ def joined(files: list[tuple[str, RawBars]]) -> RawBars:
     return RawBars(bars, offsets, pair, notes, any(part.are_ticks for part in parts))
 
 
-def _refuse_mixed_timeframes(files: list[tuple[str, RawBars]]) -> None:
-    """Each file is judged by its shorter steps, since a quiet market leaves bars out."""
-    lengths = []
+def _refuse_misfits(files: list[tuple[str, RawBars]]) -> None:
+    """The files must be of one time frame, and each must begin and end after the one before."""
+    lengths = {}
     for name, raw in files:
         steps = np.sort(sample_steps(raw.bars.times))
         if len(steps := steps[steps > INSTANT]) >= _FEWEST_STEPS and not raw.are_ticks:
-            lengths.append((steps[len(steps) // 10], name))
-    (short, one), (long, other) = (pick(lengths, default=(INSTANT, "")) for pick in (min, max))
-    if long >= MINUTE and long > 1.5 * short:
-        cause = f"{one} has {timeframe_name(short)} bars, and {other} has {timeframe_name(long)}"
-        raise InputError(f"{cause}; give a symbol's files in one time frame")
-
-
-def _refuse_nested_spans(files: list[tuple[str, RawBars]]) -> None:
-    """Each file must begin and end later than the one before, or it adds nothing."""
+            lengths[steps[len(steps) // 10]] = name  # a short step: a quiet market leaves bars out
+    if lengths and (long := max(lengths)) >= MINUTE and long > 1.5 * (short := min(lengths)):
+        one, other = (f"{lengths[step]} has {timeframe_name(step)} bars" for step in (short, long))
+        raise InputError(f"{one}, and {other}; give a symbol's files in one time frame")
     for (name, raw), (next_name, next_raw) in pairwise(files):
         (first, last), (next_first, next_last) = raw.bars.span, next_raw.bars.span
         if next_first == first or next_last <= last:

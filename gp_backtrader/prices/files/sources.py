@@ -64,7 +64,16 @@ class Source:
         return _KINDS.get(self.read(4), "text")
 
 
-def sources_in(path: Path) -> list[Source]:
+def sources_in(paths: list[Path]) -> list[Source]:
+    sources = []
+    for path in paths:
+        with blaming(path):
+            sources += _unpacked(path)
+    _refuse_too_much(sources)
+    return sources
+
+
+def _unpacked(path: Path) -> list[Source]:
     with path.open("rb") as content:
         start = content.read(6)
     for mark, unpack in _COMPRESSIONS.items():
@@ -82,7 +91,7 @@ def sources_in(path: Path) -> list[Source]:
     return [Source(path, None, lambda: path.open("rb"), path.stat().st_size, is_packed=False)]
 
 
-def refuse_too_much(sources: list[Source]) -> None:
+def _refuse_too_much(sources: list[Source]) -> None:
     """Count a block at a time, so that input past the limits never reaches memory."""
     sizes = [MAX_BYTES if source.size is None else source.size for source in sources]
     if sum(sizes) < _SHORTEST_LINE * MAX_BARS:
