@@ -6,33 +6,28 @@ Its own parser takes six times as long on dates that are not ISO's, and knows fe
 """
 
 import re
-import statistics
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...arrays import Ints, Times
+from ...arrays import Floats, Ints, Times
 from ..bars import Bars, RawBars
 from .day_order import Readings, settled
-from .headings import unaccented
 from .numbers import read_numbers
 
 Parts = dict[str, Ints]  # the number that each cell of a shape has for a part; 0 if there is none
 
 # How each month begins in English, German, French, Spanish, Portuguese, Italian and Dutch.
-_MONTH = re.compile(
-    "(jan|ene|gen)|(fe[bv])|(mar(?!r)|mr[zt]|maa)|(a[pvb]r)|(ma[yig]|mei)|(jun|juin|giu)"
-    "|(jul|juil|lug)|(aug|aou|ago)|(se[pt])|(o[cktu]t)|(nov)|(de[cz]|dic)"
-)
+_MONTHS = r"""(jan|ene|gen) | (f[eé][bv]) | (m[aä]r(?!r)|mr[zt]|maa) | (a[pvb]r) | (ma[yig]|mei)
+    | (jun|juin|giu) | (jul|juil|lug) | (aug|ao[uû]|ago) | (se[pt]) | (o[cktu]t) | (nov)
+    | (d[eé][cz]|dic)"""
 _GAP = r"\s?[-/.年月년월]\s?"
-_NAME = r"[-/.\s]*(?:de\s)?(?P<month>[^\W\d_]{3,})[-/.,\s]*(?:de\s)?"
+_NAME = rf"[-/.\s]*(?:de\s)?(?P<month>(?:{_MONTHS})[^\W\d_]*)[-/.,\s]*(?:de\s)?"
 _DAY = r"(?P<day>00?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>0000|00)(?!0)"
 _DATES = [
@@ -79,13 +74,15 @@ def is_date(text: str) -> bool:
 
 def read_times(cells: pa.ChunkedArray, sample: list[str], dayfirst: bool | None) -> RawBars:
     """Bars with no prices yet, NaT where a cell is no date. `sample` has the first cells."""
-    if unit := statistics.mode(map(count_unit, sample)):
-        return _read_counts(cells, unit)
+    if 2 * len(units := list(filter(None, map(count_unit, sample)))) > len(sample):
+        counts = read_numbers(cells, "," if "," in "".join(sample) else ".")
+        return _from_epoch(counts, max(units, key=units.count))
     times: Readings = defaultdict(lambda: np.full(len(cells), "NaT", "M8[us]"))
     offsets = np.full(len(cells), np.nan, np.float32)
     for rows, spelling, parts in _shapes(cells):
         year, day, clocks = parts["year"], parts["day"], _times_of_day(spelling, parts)
-        month = _month_named(spelling["month"]) or parts["month"]
+        named = re.match(_MONTHS, spelling["month"], re.I | re.X)
+        month = (named and named.lastindex) or parts["month"]
         year = _in_full(year) if len(spelling["year"]) == 2 else year
         is_open = "either" in spelling.groupdict()
         times["day" if is_open else ""][rows] = _days(year, month, day) + clocks
@@ -100,9 +97,7 @@ def read_times(cells: pa.ChunkedArray, sample: list[str], dayfirst: bool | None)
     return RawBars(bars, None if np.isnan(offsets).all() else offsets)
 
 
-def _read_counts(cells: pa.ChunkedArray, unit: float) -> RawBars:
-    is_text = pa.types.is_string(cells.type)
-    counts = read_numbers(pc.replace_substring(cells, ",", ".") if is_text else cells, ".")
+def _from_epoch(counts: Floats, unit: float) -> RawBars:
     micros, notes = counts * unit, tuple[str, ...]()
     if unit == _SPREADSHEET_DAY:
         # A fraction of a day is rounded when it is saved, so 04:00 comes back as 03:59:59.7.
@@ -122,12 +117,8 @@ def _read_counts(cells: pa.ChunkedArray, unit: float) -> RawBars:
 @lru_cache(maxsize=1024)
 def _spelling_of(shape: str) -> re.Match[str] | None:
     """The named parts of a date and its time, if this is the shape of one."""
-    matches = filter(None, (pattern.fullmatch(shape) for pattern in _SPELLINGS if len(shape) < 80))
-    return next((m for m in matches if m["month"].isdigit() or _month_named(m["month"])), None)
-
-
-def _month_named(word: str) -> int | None:
-    return match.lastindex if (match := _MONTH.match(unaccented(word))) else None
+    matches = [pattern.fullmatch(shape) for pattern in _SPELLINGS if len(shape) < 80]
+    return next(filter(None, matches), None)
 
 
 def _shapes(column: pa.ChunkedArray) -> Iterator[tuple[Ints, re.Match[str], Parts]]:
@@ -154,7 +145,7 @@ def _parts(cells: pa.Array, spelling: re.Match[str]) -> Parts:
 
 
 def _in_full(short_year: Ints) -> Ints:
-    next_year = date.today().year + 1
+    next_year = pd.Timestamp.today().year + 1
     return next_year - (next_year - short_year) % 100
 
 

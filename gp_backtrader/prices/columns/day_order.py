@@ -16,19 +16,18 @@ _CLEARLY_MORE_EVEN = 4
 
 def settled(readings: Readings, cells: pa.ChunkedArray, dayfirst: bool | None) -> Times:
     """The times in the one order that every date allows, or that spaces the bars evenly."""
-    if "day" not in readings:
+    is_open = np.any([~np.isnat(readings[first]) for first in readings if first], axis=0)
+    if not is_open.any():
         return readings[""]
-    is_date = np.any([~np.isnat(times) for times in readings.values()], axis=0)
     # A spreadsheet rewrites the dates that it can take the wrong way round, and leaves the rest.
-    if "" in readings:
-        is_odd = min(~np.isnat(readings[""]), is_date & np.isnat(readings[""]), key=np.sum)
-        refuse_first(is_odd, f"{{}} is among dates of two forms; {_ONE_WAY}", cells)
+    is_odd = min(~np.isnat(readings[""]), is_open, key=np.sum)
+    refuse_first(is_odd, f"{{}} is among dates of two forms; {_ONE_WAY}", cells)
     orders = ["day", "month"]
     # In 23.01.02 the year may come first. Days that are taken for years are a year apart.
     if "year" in readings and np.median(_steps(readings["year"])) < 360:
         orders = ["year"] if np.median(_steps(readings["day"])) >= 360 else [*orders, "year"]
     allowed = [first for first in orders if dayfirst in (None, first == "day")] or orders
-    misfits = {first: is_date & np.isnat(readings[first]) for first in allowed}
+    misfits = {first: is_open & np.isnat(readings[first]) for first in allowed}
     nearest = min(allowed, key=lambda first: np.count_nonzero(misfits[first]))
     remedy = _ONE_WAY if dayfirst is None else "leave out dayfirst (--dayfirst, --monthfirst)"
     refuse_first(misfits[nearest], f"{{}} cannot have the {nearest} first; {remedy}", cells)
@@ -39,7 +38,7 @@ def settled(readings: Readings, cells: pa.ChunkedArray, dayfirst: bool | None) -
     for rival in rivals:
         if _unevenness(rival) <= _CLEARLY_MORE_EVEN * _unevenness(best):
             days = best.astype("M8[D]"), rival.astype("M8[D]")
-            refuse_first(is_date & (best != rival), "{} may be {} or {}; " + remedy, cells, *days)
+            refuse_first(is_open & (best != rival), "{} may be {} or {}; " + remedy, cells, *days)
     return best
 
 

@@ -25,9 +25,7 @@ class ValueColumns:
         # With a digit, as in spread_20, it is a figure that the user worked out.
         others = [c for c in own if c not in prices and not re.search(r"\d", c.names[0])]
         volumes = [column for column in others if column.role == "volume"]
-        volumes.sort(
-            key=lambda c: (c.names[0].lower() != "volume", c.qualifier not in ("", "tick"))
-        )
+        volumes.sort(key=lambda c: (c.names[0].lower() != "volume", bool(c.qualifier)))
         closes = [column for column in own if column.role in ("close", "last")]
         quotes = {c.side: c for c in closes if c.qualifier in (prices[3].qualifier, "px")}
         both = [quotes["bid"], quotes["ask"]] if {"bid", "ask"} <= quotes.keys() else []

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -43,18 +42,14 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str, *, rounded: bool = False)
     return np.asarray(numbers.take(coded.indices))
 
 
-def is_filled(texts: pa.ChunkedArray) -> Bools:
-    """Whether each cell holds more than a mark for a missing value."""
-    return ~np.asarray(pc.is_in(pc.utf8_trim(texts, _AROUND), pa.array(MISSING)), bool)
-
-
 def make_floats(column: Column, decimal: str, is_needed: Bools | bool) -> None:
     """Turn its cells into floats. Where one is needed, a word must be a mark of a missing value."""
     cells = column.cells
     column.cells = read_numbers(cells, decimal, rounded=is_needed is False)
     if pa.types.is_string(cells.type) and (is_unread := is_needed & np.isnan(column.cells)).any():
+        is_missing = np.asarray(pc.is_in(pc.utf8_trim(cells, _AROUND), pa.array(MISSING)), bool)
         message = f"{{}} is not a price or rate like 1234{decimal}5; mend it"
-        refuse_first(is_unread & is_filled(cells), message, cells)
+        refuse_first(is_unread & ~is_missing, message, cells)
 
 
 def is_number(cell: str) -> bool:
@@ -73,7 +68,7 @@ def decimal_mark(columns: list[Column], others: list[Column], separator: str) ->
         # A damaged cell shows nothing: it must be of the usual size, and most must read its way.
         numbers = sizes(prices, mark)
         is_usual = (np.median(numbers) / 10 < numbers) & (numbers < np.median(numbers) * 10)
-        if mark in map(_marks, compress(prices, is_usual)):
+        if mark in map(_marks, np.array(prices)[is_usual]):
             return mark
     written = max(".,", key="".join(cell for c in columns for cell in c.sample).count)
     if not (example := next((price for price in prices if written in price), None)):

@@ -81,11 +81,12 @@ def _is_clock(column: Column, date: list[Column]) -> bool:
 def _clocks(columns: list[Column]) -> pa.ChunkedArray:
     if not columns[0].mostly(str.isdigit):
         return columns[0].cells
-    # 093000, 0930 or 09, from which a spreadsheet strips the zeros in front.
+    # A spreadsheet strips the zeros in front: of 09 and 05, or of 0930 or 093000.
     digits = _joined([pc.utf8_lpad(pc.utf8_trim(c.cells, " "), 2, "0") for c in columns], "")
+    if columns[0].role == "hour" and columns[0].mostly(lambda cell: len(cell) <= 2):
+        return pc.utf8_rpad(digits, 4, "0")
     largest = np.fmax.reduce(read_numbers(digits, "."))
-    width = 6 if largest > 2400 else 4 if largest >= 100 else 2
-    return pc.utf8_rpad(pc.utf8_lpad(digits, width, "0"), 4, "0")
+    return digits if 0 < largest < 100 else pc.utf8_lpad(digits, 6 if largest > 2400 else 4, "0")
 
 
 def _joined(parts: list[pa.ChunkedArray], gap: str) -> pa.ChunkedArray:

@@ -19,7 +19,8 @@ def joined(files: list[tuple[str, RawBars]]) -> RawBars:
     if len(pairs := sorted({raw.pair for _, raw in files if raw.pair})) > 1:
         raise InputError(f"the files are of {' and '.join(pairs)}; give those of one symbol")
     pair = next(iter(pairs), None)
-    files = sorted((file for file in files if len(file[1].bars)), key=lambda f: f[1].bars.span)
+    files = [(name, raw) for name, raw in files if len(raw.bars)]
+    files.sort(key=lambda file: (file[1].bars.span[0], -file[1].bars.span[1]))
     if not files:
         raise InputError("no row has a date and a price; export the bars again")
     parts = [raw for _, raw in files]
@@ -41,7 +42,7 @@ def joined(files: list[tuple[str, RawBars]]) -> RawBars:
 
 
 def _refuse_misfits(files: list[tuple[str, RawBars]]) -> None:
-    """The files must be of one time frame, and each must begin and end after the one before."""
+    """The files must be of one time frame, and each must end later than the one before."""
     lengths = {}
     for name, raw in files:
         steps = np.sort(sample_steps(raw.bars.times))
@@ -50,9 +51,7 @@ def _refuse_misfits(files: list[tuple[str, RawBars]]) -> None:
     if lengths and (long := max(lengths)) >= MINUTE and long > 1.5 * (short := min(lengths)):
         one, other = (f"{lengths[step]} has {timeframe_name(step)} bars" for step in (short, long))
         raise InputError(f"{one}, and {other}; give a symbol's files in one time frame")
-    for (name, raw), (next_name, next_raw) in pairwise(files):
-        (first, last), (next_first, next_last) = raw.bars.span, next_raw.bars.span
-        if next_first == first or next_last <= last:
-            inner, outer = (next_name, name) if next_last <= last else (name, next_name)
-            cause = f"a symbol is given twice, as the span of {inner} lies within that of {outer}"
+    for (name, raw), (later, next_raw) in pairwise(files):
+        if next_raw.bars.span[1] <= raw.bars.span[1]:
+            cause = f"a symbol is given twice, as the span of {later} lies within that of {name}"
             raise InputError(f"{cause}; leave one out")

@@ -71,7 +71,7 @@ def _separator_and_rows(lines: list[str]) -> tuple[str, list[Row]]:
     bars = {s: sum(map(is_bar, whole[s])) for s in found}
     likely = [s for s in found if 2 * bars[s] >= max(bars.values())]
     headed = (s for s in likely if any(known_roles(row) > 1 for row in heads[s] if not is_bar(row)))
-    separator = next(headed, likely[0]) if likely[1:] else likely[0]
+    separator = next(headed, likely[0])
     return separator, heads[separator]
 
 
@@ -80,16 +80,16 @@ def _header(head: list[Row], bar_rows: list[int]) -> tuple[list[Row], int]:
     filled = [sum(map(bool, row)) for row in head]
     numbers = [list(map(is_number, row)) for row in head]
     typical = bar_rows[len(bar_rows) // 2]
-    full = [n for n in range(bar_rows[-1]) if 2 * filled[n] >= filled[typical] and any(head[n][1:])]
-    of_words = [n for n in full if 2 * sum(numbers[n]) <= filled[n] and not is_bar(head[n])]
-    known = {n: known_roles(head[n]) for n in of_words if not any(map(is_date, head[n]))}
-    # Of equals, the nearest above the bars. One known word amid the bars makes no header.
-    rows = [n for n in reversed(known) if n < bar_rows[0]] + [n for n in known if known[n] > 1]
+    full = [n for n in range(bar_rows[-1]) if 2 * filled[n] >= filled[typical]]
+    known = {n: known_roles(head[n]) for n in full if not any(map(is_date, head[n]))}
+    # One known word amid the bars makes no header; failing more, it is a row of words above them.
+    above = [n for n in reversed(known) if n < bar_rows[0] and 2 * sum(numbers[n]) <= filled[n]]
+    rows = [n for n in known if known[n] > 1] or [n for n in above if any(head[n][1:])]
     if (main := max(rows, key=known.__getitem__, default=None)) is None:
         return [], 0
     if any(numbers[n] == numbers[typical] for n in bar_rows if n < main):
         raise RowError("bars stand above the header; move it to the top", main)
     # Tickers, units or names in another language may have rows of their own beside the header.
-    beside = range(max(0, main - 1), next(n for n in bar_rows if n > main))
-    others = [head[n] for n in beside if n != main and filled[n] >= filled[main] - 1 > 0]
-    return [*others, head[main]], main + 1
+    first_bar = next(n for n in bar_rows if n > main)
+    beside = [n for n in known if main - 1 <= n < first_bar and filled[n] >= filled[main] - 1 > 0]
+    return [*(head[n] for n in beside if n != main), head[main]], main + 1

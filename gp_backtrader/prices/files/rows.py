@@ -9,7 +9,7 @@ from ..bars import RawBars
 from ..columns.dates import count_unit
 from ..columns.extras import ValueColumns, pair_of_rows
 from ..columns.headings import Column
-from ..columns.numbers import decimal_mark, is_filled, make_floats
+from ..columns.numbers import decimal_mark, make_floats
 from ..columns.price_columns import by_name, head_by_order
 from ..columns.time_columns import NOT_A_DATE
 from ..pair_names import pair_in
@@ -58,7 +58,7 @@ def read_rows(
             labels = layout.times.date[0].cells.cast("string").fill_null("")
             signs = [pc.match_substring_regex(labels, r"\d"), *(~np.isnan(c.cells) for c in needed)]
             refuse_first(~is_dated & np.any(signs, axis=0), NOT_A_DATE, layout.times.texts())
-            skipped += int(np.sum(~is_dated & is_filled(labels)))
+            skipped += int(np.sum(~is_dated & pc.match_substring_regex(labels, r"\S").to_numpy()))
         pair = pair_of_rows(symbols[0].cells.to_pandas()[is_dated]) if symbols else None
     except RowError as error:
         raise RowError(str(error), layout.start + error.row) from None

@@ -3,8 +3,6 @@
 import csv
 import io
 from contextlib import suppress
-from functools import partial
-from itertools import islice
 
 import charset_normalizer
 import numpy as np
@@ -28,7 +26,8 @@ _ENCODINGS = ["utf_8", "cp1252", "cp932", "utf_16", "utf_16_le", "utf_16_be"]
 class Table:
     def __init__(self, source: Source, encoding: str | None) -> None:
         text = self._text = memoryview(_in_utf8(source, encoding))
-        if not (head := list(islice(_lines(text[:BLOCK]), _EDGE_LINES))):
+        lines = bytes(text[:BLOCK]).splitlines()[:_EDGE_LINES]
+        if not (head := [line.decode("utf-8-sig", "replace") for line in lines]):
             raise InputError("the file is empty; export it again")
         refuse_first(np.array(["\0" in line for line in head]), _NOT_TEXT)
         self.layout, self.footer_lines = Layout(head), 0
@@ -70,7 +69,7 @@ class Table:
         """Each line with the usual number of cells, as Arrow needs. This is slow, and rare."""
         layout, width, evened = self.layout, len(self.layout.columns), io.StringIO()
         writer = csv.writer(evened, delimiter=layout.separator)
-        for number, line in enumerate(_lines(text)):
+        for number, line in enumerate(io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", "replace")):
             is_even = line.count(layout.separator) + 1 == width == layout.headed and '"' not in line
             if is_even or number < layout.start:
                 evened.write(line)
@@ -83,10 +82,6 @@ class Table:
         return memoryview(evened.getvalue().encode())
 
 
-def _lines(text: memoryview) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", "replace")
-
-
 def _in_utf8(source: Source, encoding: str | None) -> bytes | memoryview:
     if source.kind == "workbook":
         return workbook_text(source)
@@ -95,7 +90,7 @@ def _in_utf8(source: Source, encoding: str | None) -> bytes | memoryview:
         return source.read() if source.is_packed else np.fromfile(source.path, np.uint8).data
     with source.open() as content, suppress(LookupError):
         text = io.TextIOWrapper(content, encoding, errors="replace")
-        return b"".join(map(str.encode, iter(partial(text.read, BLOCK), "")))
+        return b"".join(map(str.encode, iter(lambda: text.read(BLOCK), "")))
     raise InputError(f"unknown encoding {encoding!r}; give one like cp932 or cp1251")
 
 
