@@ -91,6 +91,11 @@ def test_times_in_several_columns(read, header, row):
     assert_same_bars(read(as_text(HOURLY, header + ",Open,High,Low,Close", f"{row},{BAR}")), HOURLY)
 
 
+def test_blank_rows_and_repeated_headers_beside_a_column_of_hours(read):
+    text = as_text(HOURLY, "Date,Hour,Open,High,Low,Close", "{t:%F},{t.hour}," + BAR)
+    assert_same_bars(read(text + "\n" + text), HOURLY)
+
+
 def test_bare_times_of_day_are_not_taken_for_serial_dates(read):
     minutes = random_bars(pd.date_range("2023-01-02 01:00", periods=99, freq="min"))
     text = as_text(minutes, "Date,Time,Open,High,Low,Close", "{t:%Y%m%d},{t:%H%M%S}," + BAR)
@@ -131,6 +136,12 @@ def test_bare_ticks_may_have_the_ask_first(read):
     assert ask_first["open"].iloc[0] == ticks["bid"].iloc[0]
 
 
+def test_the_asks_of_bare_ticks_can_be_named(read):
+    ticks = random_ticks()
+    prices = read(ticks.to_csv(header=False), timeframe="M5", column="ask")
+    assert prices["open"].iloc[0] == ticks["ask"].iloc[0]
+
+
 def test_three_bare_prices_are_not_taken_for_quotes_and_a_volume(read):
     ticks = random_ticks()[["bid", "bid", "ask"]].groupby("time").last().assign(volume=1)
     with pytest.raises(InputError, match="head them"):
@@ -157,6 +168,12 @@ def test_dates_that_a_spreadsheet_half_rewrote_are_refused(read):
     dates = [t.strftime("%Y-%d-%m" if t.day <= 12 else "%d/%m/%Y") for t in DAILY.index]
     with pytest.raises(InputError, match="dates of two forms"):
         read(DAILY.set_axis(dates).to_csv())
+
+
+def test_dates_of_two_forms_are_refused_even_in_order(read):
+    text = as_text(DAILY[:30], row="{t:%d/%m/%Y}," + BAR) + as_text(DAILY[30:], "")
+    with pytest.raises(InputError, match="line 32: '2023-02-13' is among dates of two forms"):
+        read(text)
 
 
 def test_garbled_headings_point_to_the_encoding(read):

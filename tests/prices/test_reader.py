@@ -45,6 +45,10 @@ DAILY_LAYOUTS = {
     "ticker in headings": ("Index,X.Open,X.High,X.Low,X.Close,X.Adjusted", "{t:%F}," + BAR + ",1"),
     "date of export": ("Saved,Day,Open,High,Low,Close", "2024-05-05,{t:%F}," + BAR),
     "numbers like dates": ("Id,Price,Open,High,Low,Close", "2{n:04},{t:%F}," + BAR),
+    "numbers for headings": (
+        "Date,Close,High,Low,Open,5,9,20,50,99,200",
+        "{t:%F},{c},{h},{l},{o},1,2,3,4,5,6",
+    ),
     "local midnight": ("Date,Open,High,Low,Close", "{t:%F} 00:00:00+09:00," + BAR),
 }
 INTRADAY_LAYOUTS = {
@@ -88,6 +92,8 @@ TRIPS = {
     "titles": lambda text: "Prices; high, low\nFrom,2023-01-02,Rows,40\n\n" + text,
     "footers": lambda text: text + "Total,1,2,3,4\nHighest: 151.2,Lowest: 140.1\nSaved 2024-01-01",
     "remarks": lambda text: text.replace("\n", ",fine\n").replace("fine", "up; then down", 20),
+    "last cells left out": lambda text: text.replace("\n", ",fine\n", 9).replace("\n", ",\n", 30),
+    "title between exports": lambda text: text + "The second part\n" + text,
     "joined exports": lambda text: text + text,
     "newest first": lambda text: as_text(DAILY[::-1]),
 }

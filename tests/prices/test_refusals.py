@@ -66,7 +66,12 @@ REFUSED = {
     "extra cell": (with_line(5, "2023-01-05,150,1,151,149,150,9"), "line 5: more cells"),
     "late extra cell": (with_line(350, "2030-01-05,150,1,151,149,150,9", 400), "line 350: more"),
     "cut short": (with_line(31, "2023-02-10,150,151,149,15"), "line 31: fewer cells"),
+    "cut before the close": (with_line(31, "2023-02-10,150,151"), "line 31: fewer cells"),
     "other separator": (with_line(2, "2023-01-02;150;151;149;150;9"), "line 2: .* is not a date"),
+    "minutes or hours": (
+        as_text(HOURLY[:9], "Date,Time,Close", "{t:%F},{t.hour},{c}"),
+        "line 2: .* is not a date",
+    ),
     "open quote": (with_line(5, '2023-01-05,150,151,149,150,"9'), "line 5: a quote"),
     "NUL": (with_line(5, "2023-01-05,150,151,149,15\x000,9"), "line 5: .*not text"),
     "late header": (as_text(DAILY[:9], "") + as_text(DAILY[9:]), "line 10: bars stand above"),

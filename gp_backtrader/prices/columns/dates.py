@@ -20,8 +20,6 @@ from ..bars import Bars, RawBars
 from .day_order import Readings, settled
 from .numbers import read_numbers
 
-Parts = dict[str, Ints]  # the number that each cell of a shape has for a part; 0 if there is none
-
 # How each month begins in English, German, French, Spanish, Portuguese, Italian and Dutch.
 _MONTHS = r"""(jan|ene|gen) | (f[eé][bv]) | (m[aä]r(?!r)|mr[zt]|maa) | (a[pvb]r) | (ma[yig]|mei)
     | (jun|juin|giu) | (jul|juil|lug) | (aug|ao[uû]|ago) | (se[pt]) | (o[cktu]t) | (nov)
@@ -121,7 +119,7 @@ def _spelling_of(shape: str) -> re.Match[str] | None:
     return next(filter(None, matches), None)
 
 
-def _shapes(column: pa.ChunkedArray) -> Iterator[tuple[Ints, re.Match[str], Parts]]:
+def _shapes(column: pa.ChunkedArray) -> Iterator[tuple[Ints, re.Match[str], dict[str, Ints]]]:
     """For each shape of a date in the column: its rows, its spelling and their parts."""
     for first in range(0, len(column), _BATCH):
         cells = pa.concat_arrays(column.slice(first, _BATCH).chunks)
@@ -134,7 +132,8 @@ def _shapes(column: pa.ChunkedArray) -> Iterator[tuple[Ints, re.Match[str], Part
                 yield first + rows, spelling, _parts(cells.take(rows), spelling)
 
 
-def _parts(cells: pa.Array, spelling: re.Match[str]) -> Parts:
+def _parts(cells: pa.Array, spelling: re.Match[str]) -> dict[str, Ints]:
+    """The number that each cell has in the place of each part; 0 if there is none."""
     digits = np.frombuffer(cells.buffers()[2], np.uint8).reshape(len(cells), -1) - ord("0")
     parts = dict.fromkeys(spelling.groupdict(), np.zeros(len(cells), np.int32))
     for name in parts:
@@ -155,7 +154,7 @@ def _days(year: Ints, month: Ints | int, day: Ints | int) -> Times:
     return days.where((distinct > 1700_00_00) & (distinct < 2200_00_00)).to_numpy("M8[us]")[codes]
 
 
-def _times_of_day(spelling: re.Match[str], parts: Parts) -> NDArray[np.timedelta64]:
+def _times_of_day(spelling: re.Match[str], parts: dict[str, Ints]) -> NDArray[np.timedelta64]:
     hour, minute, second = parts["hour"], parts["minute"], parts["second"]
     exists = (hour < 24) & (minute < 60) & (second <= 60)  # 60 is a leap second
     if half := spelling["half"]:

@@ -24,14 +24,14 @@ class ValueColumns:
         own = of_same_market(columns, prices[3])
         # With a digit, as in spread_20, it is a figure that the user worked out.
         others = [c for c in own if c not in prices and not re.search(r"\d", c.names[0])]
-        volumes = [column for column in others if column.role == "volume"]
-        volumes.sort(key=lambda c: (c.names[0].lower() != "volume", bool(c.qualifier)))
+        traded = [column for column in others if column.role == "volume"]
+        traded.sort(key=lambda c: (c.names[0].lower() != "volume", c.qualifier not in ("", "tick")))
         closes = [column for column in own if column.role in ("close", "last")]
         quotes = {c.side: c for c in closes if c.qualifier in (prices[3].qualifier, "px")}
         both = [quotes["bid"], quotes["ask"]] if {"bid", "ask"} <= quotes.keys() else []
-        self.prices, self.volumes = prices, volumes
+        self.prices, self.volumes = prices, traded
         self.spread = [c for c in others if c.role == "spread" and not c.qualifier][:1] or both
-        self.extras = [column for column in volumes + self.spread if column not in prices]
+        self.extras = [column for column in traded + self.spread if column not in prices]
 
     def put_in(self, raw: RawBars, *, in_points: bool | None) -> RawBars:
         """The times of `raw` with these columns, whose cells must be floats by now.

@@ -108,6 +108,6 @@ def _meaning(text: str) -> tuple[str, str, str]:
     telling = {word for word in words if len(word) > 1 or not word.isascii()}.union(words[-1:])
     for role, known in _ROLES.items():
         if known & telling:
-            filler = known | _ROLES["last"] | {"plus", "px", "tick"}  # Close/Last, Plus haut
+            filler = known | _ROLES["last"] | {"plus", "px"}  # Close/Last, Plus haut, PX_LAST
             return role, side, " ".join(word for word in words if word not in filler)
     return "last" if side else "", side, " ".join(words)

@@ -1,6 +1,7 @@
 """Which columns hold the open, high, low and close. A lone price is all four."""
 
 import re
+from operator import attrgetter
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from .numbers import is_number, sizes
 
 _SIDES = ("bid", "", "mid", "ask")  # in order of preference: MetaTrader's bars are of bids
 _NAME_THEM = "head the columns Date, Open, High, Low and Close, or keep a date and one price"
+_kin = attrgetter("qualifier", "pair")  # what the headings of one market's prices have in common
 
 
 def by_name(columns: list[Column], asked: str | None, symbol: str | None) -> list[Column]:
@@ -90,14 +92,9 @@ def _possible_bars(columns: list[Column]) -> list[list[Column]]:
     bars = []
     for close in closes:
         # Reuters calls the close Bid, beside a plain Open, High and Low.
-        side = close.side if close.side in {c.side for c in ranges} else ""
+        side = "" if close.side == "bid" and all(c.side != "bid" for c in ranges) else close.side
         bars.append([*(c for c in ranges if _kin(c) == _kin(close) and c.side == side), close])
     return [bar for bar in bars if len({column.role for column in bar}) == 4]
-
-
-def _kin(column: Column) -> tuple[str, str | None]:
-    """What the headings of one market's prices have in common."""
-    return column.qualifier, column.pair
 
 
 def _rank(bar: list[Column]) -> tuple[int, ...]:

@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -82,11 +81,11 @@ def _clocks(columns: list[Column]) -> pa.ChunkedArray:
     if not columns[0].mostly(str.isdigit):
         return columns[0].cells
     # A spreadsheet strips the zeros in front: of 09 and 05, or of 0930 or 093000.
-    digits = _joined([pc.utf8_lpad(pc.utf8_trim(c.cells, " "), 2, "0") for c in columns], "")
+    clock, *minutes = (pc.utf8_lpad(pc.utf8_trim(column.cells, " "), 2, "0") for column in columns)
     if columns[0].role == "hour" and columns[0].mostly(lambda cell: len(cell) <= 2):
-        return pc.utf8_rpad(digits, 4, "0")
-    largest = np.fmax.reduce(read_numbers(digits, "."))
-    return digits if 0 < largest < 100 else pc.utf8_lpad(digits, 6 if largest > 2400 else 4, "0")
+        return _joined([clock, *minutes, "00"], ":")
+    largest = np.fmax.reduce(read_numbers(clock, "."))
+    return clock if 0 < largest < 100 else pc.utf8_lpad(clock, 6 if largest > 2400 else 4, "0")
 
 
 def _joined(parts: list[pa.ChunkedArray], gap: str) -> pa.ChunkedArray:
@@ -95,8 +94,9 @@ def _joined(parts: list[pa.ChunkedArray], gap: str) -> pa.ChunkedArray:
 
 def _disagreements(times: Times, theirs: Times) -> Bools:
     """Where two columns have other times. Their zones may differ, or one may lack the clock."""
-    usual = pd.Series(times - theirs).median()
-    slips = abs(times - theirs - (usual.to_numpy() if abs(usual) < DAY else INSTANT))
+    gaps = times - theirs
+    usual = np.sort(gaps)[np.count_nonzero(~np.isnat(gaps)) // 2]  # the median: NaT sorts last
+    slips = abs(gaps - (usual if abs(usual) < DAY else INSTANT))
     is_summer_time = (slips == HOUR) & (np.count_nonzero(slips == HOUR) >= 24)
     is_at_midnight = (times == floored(times, DAY)) | (theirs == floored(theirs, DAY))
     return np.where(is_at_midnight, slips >= DAY, (slips >= MINUTE) & ~is_summer_time)

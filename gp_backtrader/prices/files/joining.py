@@ -21,9 +21,8 @@ def joined(files: list[tuple[str, RawBars]]) -> RawBars:
     pair = next(iter(pairs), None)
     files = [(name, raw) for name, raw in files if len(raw.bars)]
     files.sort(key=lambda file: (file[1].bars.span[0], -file[1].bars.span[1]))
-    if not files:
+    if not (parts := [raw for _, raw in files]):
         raise InputError("no row has a date and a price; export the bars again")
-    parts = [raw for _, raw in files]
     if len(parts) == 1:
         return parts[0]._replace(pair=pair)
     _refuse_misfits(files)

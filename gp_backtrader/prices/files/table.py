@@ -37,19 +37,19 @@ class Table:
                 break
             self._text = self._text[: -len(line)]
             self.footer_lines += any(row)
-        if any(' "' in line for line in head[self.layout.start :]):  # Arrow sees no such quote
-            self._text = self._evened(self._text)
+        if any(' "' in line for line in head[self.layout.start :]):  # Arrow misses such a quote
+            self._even_out()
 
     def load(self, types: dict[Column, str], decimal: str) -> None:
         """Give the columns a cell for each line: of these types if all fit, or else strings."""
-        text, self._text = self._text, memoryview(b"")  # or millions of ticks would be held twice
-        strings = dict.fromkeys(types, "string")
-        for kinds, is_even in ((types, True), (strings, True), (strings, False)):
-            with suppress(pa.ArrowInvalid):
-                return self._parse(text if is_even else self._evened(text), kinds, decimal)
+        for _attempt in ("as it is", "evened out"):
+            for kinds in (types, dict.fromkeys(types, "string")):
+                with suppress(pa.ArrowInvalid):
+                    return self._parse(kinds, decimal)
+            self._even_out()
         raise InputError("the rows do not split into columns; save the file as CSV")
 
-    def _parse(self, text: memoryview, types: dict[Column, str], decimal: str) -> None:
+    def _parse(self, types: dict[Column, str], decimal: str) -> None:
         names, start = [str(column.place) for column in self.layout.columns], self.layout.start
         kinds = {str(column.place): kind for column, kind in types.items()}
         kinds |= dict.fromkeys(names[self.layout.headed :], "null")  # these must be blank
@@ -57,19 +57,22 @@ class Table:
         parsing = ParseOptions(delimiter=self.layout.separator, ignore_empty_lines=False)
         converting = ConvertOptions(column_types=kinds, null_values=MISSING, decimal_point=decimal)
         converting.include_columns = list(kinds)
-        codes = np.asarray(text)[:-2]
+        codes = np.asarray(self._text)[:-2]
         breaks = max(np.sum(codes == end) for end in b"\n\r") if ord('"') in codes else 0
-        table = read_csv(pa.BufferReader(text), reading, parsing, converting)
+        table = read_csv(pa.BufferReader(self._text), reading, parsing, converting)
         if start + len(table) <= breaks:
             raise pa.ArrowInvalid  # a quote that is left open has taken lines into its cell
         for column in types:
             column.cells = table[str(column.place)]
+        del self._text  # or millions of ticks would be held twice
 
-    def _evened(self, text: memoryview) -> memoryview:
-        """Each line with the usual number of cells, as Arrow needs. This is slow, and rare."""
-        layout, width, evened = self.layout, len(self.layout.columns), io.StringIO()
+    def _even_out(self) -> None:
+        """Give each line the usual number of cells, as Arrow needs. This is slow, and rare."""
+        layout, width = self.layout, len(self.layout.columns)
+        evened = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
         writer = csv.writer(evened, delimiter=layout.separator)
-        for number, line in enumerate(io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", "replace")):
+        lines = io.TextIOWrapper(pa.BufferReader(self._text), "utf-8-sig", "replace")
+        for number, line in enumerate(lines):
             is_even = line.count(layout.separator) + 1 == width == layout.headed and '"' not in line
             if is_even or number < layout.start:
                 evened.write(line)
@@ -79,7 +82,7 @@ class Table:
                 raise RowError(fault, number)
             else:
                 writer.writerow((row[: layout.headed] + [""] * width)[:width])
-        return memoryview(evened.getvalue().encode())
+        self._text = evened.detach().getbuffer()
 
 
 def _in_utf8(source: Source, encoding: str | None) -> bytes | memoryview:
