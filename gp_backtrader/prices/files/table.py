@@ -58,7 +58,7 @@ class Table:
         converting = ConvertOptions(column_types=kinds, null_values=MISSING, decimal_point=decimal)
         converting.include_columns = list(kinds)
         codes = np.asarray(self._text)[:-2]
-        breaks = max(np.sum(codes == end) for end in b"\n\r") if ord('"') in codes else 0
+        breaks = max(np.count_nonzero(codes == end) for end in b"\n\r") if ord('"') in codes else 0
         table = read_csv(pa.BufferReader(self._text), reading, parsing, converting)
         if start + len(table) <= breaks:
             raise pa.ArrowInvalid  # a quote that is left open has taken lines into its cell
