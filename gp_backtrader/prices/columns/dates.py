@@ -56,6 +56,7 @@ _SPREADSHEET_DAY, _SPREADSHEET_1970 = 86_400e6, 25_569
 _UNIX_UNITS = [(1e8, 4e9, 1e6), (1e11, 4e12, 1e3), (1e14, 4e15, 1.0), (1e17, 4e18, 1e-3)]
 
 
+@lru_cache(maxsize=4096)
 def count_unit(text: str) -> float | None:
     """Microseconds in the unit, if the text counts time from an epoch. 20240131 does not."""
     match = None if _COMPACT.fullmatch(text) else _COUNT.fullmatch(text)
