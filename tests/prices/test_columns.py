@@ -148,15 +148,12 @@ def test_three_bare_prices_are_not_taken_for_quotes_and_a_volume(read):
         read(ticks.to_csv(header=False), timeframe="M5")
 
 
-def test_the_other_column_of_dates_has_its_order_settled_too(read):
-    row = "{unix},{t:%m/%d/%Y}," + BAR
-    assert_same_bars(read(as_text(DAILY, "unix,date,open,high,low,close", row)), DAILY)
-    few = as_text(DAILY[:5], "unix,date,open,high,low,close", row)
-    with pytest.raises(InputError, match="dayfirst"):
-        read(few)
-    assert_same_bars(read(few, dayfirst=False), DAILY[:5])
-    with pytest.raises(InputError, match="disagree"):
-        read(few, dayfirst=True)
+@pytest.mark.parametrize("spelling", ["{t:%m/%d/%Y}", "{t:%d/%m/%y}"])
+def test_the_other_column_of_dates_is_checked_with_no_dayfirst(read, spelling):
+    text = as_text(DAILY[:5], "unix,date,open,high,low,close", "{unix}," + spelling + "," + BAR)
+    assert_same_bars(read(text), DAILY[:5])
+    with pytest.raises(InputError, match=r"line 4: the times .* disagree"):
+        read(text.replace("04/", "09/"))
 
 
 def test_a_column_of_local_times_is_no_disagreement(read):
@@ -170,10 +167,10 @@ def test_dates_that_a_spreadsheet_half_rewrote_are_refused(read):
         read(DAILY.set_axis(dates).to_csv())
 
 
-def test_dates_of_two_forms_are_refused_even_in_order(read):
-    text = as_text(DAILY[:30], row="{t:%d/%m/%Y}," + BAR) + as_text(DAILY[30:], "")
-    with pytest.raises(InputError, match="line 32: '2023-02-13' is among dates of two forms"):
-        read(text)
+@pytest.mark.parametrize("count", [1, 30])
+def test_dates_of_two_forms_are_read_if_they_are_in_order(read, count):
+    text = as_text(DAILY[:count], row="{t:%d/%m/%Y}," + BAR) + as_text(DAILY[count:], "")
+    assert_same_bars(read(text), DAILY)
 
 
 def test_garbled_headings_point_to_the_encoding(read):

@@ -212,6 +212,12 @@ def test_quotes_after_spaces(read):
     assert_same_bars(read(text), FOUR_HOURLY)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_lined_up_columns_with_no_header(read, encoding):
+    text = as_text(DAILY, "", "  {t:%F} {o:9} {h:9} {l:9} {c:9}")
+    assert_same_bars(read(text, saved_in=encoding), DAILY)
+
+
 def test_blank_rows_at_any_interval(read):
     for blanks in range(1, 6):
         assert_same_bars(read(PLAIN.replace("\n", "\n" * (blanks + 1))), DAILY)

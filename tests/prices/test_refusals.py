@@ -72,6 +72,10 @@ REFUSED = {
         as_text(HOURLY[:9], "Date,Time,Close", "{t:%F},{t.hour},{c}"),
         "line 2: .* is not a date",
     ),
+    "dates that run out": (
+        as_text(DAILY[:5]) + as_text(DAILY[5:], "", "," + BAR),
+        "line 7: '' is not a date",
+    ),
     "open quote": (with_line(5, '2023-01-05,150,151,149,150,"9'), "line 5: a quote"),
     "NUL": (with_line(5, "2023-01-05,150,151,149,15\x000,9"), "line 5: .*not text"),
     "late header": (as_text(DAILY[:9], "") + as_text(DAILY[9:]), "line 10: bars stand above"),

@@ -7,7 +7,7 @@ Its own parser takes six times as long on dates that are not ISO's, and knows fe
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats, Ints, Times
 from ..bars import Bars, RawBars
-from .day_order import Readings, settled
+from .day_order import Readings
 from .numbers import read_numbers
 
 # How each month begins in English, German, French, Spanish, Portuguese, Italian and Dutch.
@@ -71,7 +71,7 @@ def is_date(text: str) -> bool:
     return bool(_spelling_of(text.translate(_DIGITS_AS_ZEROS)))
 
 
-def read_times(cells: pa.ChunkedArray, sample: list[str], dayfirst: bool | None) -> RawBars:
+def read_times(cells: pa.Array, sample: list[str], choose: Callable[[Readings], Times]) -> RawBars:
     """Bars with no prices yet, NaT where a cell is no date. `sample` has the first cells."""
     if 2 * len(units := list(filter(None, map(count_unit, sample)))) > len(sample):
         counts = read_numbers(cells, "," if "," in "".join(sample) else ".")
@@ -92,8 +92,7 @@ def read_times(cells: pa.ChunkedArray, sample: list[str], dayfirst: bool | None)
         if spelling["utc"] or spelling["sign"]:
             minutes = 60 * parts["zone_hour"] + parts["zone_minute"]
             offsets[rows] = -minutes if spelling["sign"] == "-" else minutes
-    bars = Bars(settled(times, cells, dayfirst), {})
-    return RawBars(bars, None if np.isnan(offsets).all() else offsets)
+    return RawBars(Bars(choose(times), {}), None if np.isnan(offsets).all() else offsets)
 
 
 def _from_epoch(counts: Floats, unit: float) -> RawBars:

@@ -52,10 +52,7 @@ class Column:
         """Give it its cell in each row of the header, the one with the role first."""
         self.names = list(names)
         self.role, self.side, self.qualifier = _meaning(names[0])  # no role, if it is unknown
-
-    @property
-    def pair(self) -> str | None:
-        return pair_in(" ; ".join(self.names))
+        self.pair = pair_in(" ; ".join(names))
 
     def mostly(self, test: Callable[[str], object]) -> bool:
         return 2 * sum(map(bool, map(test, self.sample))) > len(self.sample)

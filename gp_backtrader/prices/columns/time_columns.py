@@ -12,6 +12,7 @@ from ..bars import RawBars
 from ..row_error import refuse_first
 from ..spacing import DAY, HOUR, INSTANT, MINUTE, floored
 from .dates import count_unit, is_date, read_times
+from .day_order import Readings, settled
 from .headings import Column
 from .numbers import read_numbers
 
@@ -56,9 +57,13 @@ class TimeColumns:
     def read(self, dayfirst: bool | None) -> RawBars:
         """Bars with no prices yet, NaT if undated. A row whose dates disagree is refused."""
         cells = self.texts()
-        raw = read_times(cells, self.date[0].sample, dayfirst)
+        raw = read_times(cells, self.date[0].sample, lambda each: settled(each, cells, dayfirst))
+
+        def nearest(readings: Readings) -> Times:  # a witness need not settle its order by itself
+            return max(readings.values(), key=lambda own: np.sum(abs(own - raw.bars.times) < DAY))
+
         for witness in self.witnesses:
-            theirs = read_times(witness.cells, witness.sample, dayfirst).bars.times
+            theirs = read_times(witness.cells, witness.sample, nearest).bars.times
             message = "the times {} and {} disagree; mend or drop a column"
             refuse_first(_disagreements(raw.bars.times, theirs), message, cells, witness.cells)
         return raw

@@ -42,8 +42,11 @@ class Layout:
         is_priced = re.search(r"\d", label) and any(map(is_number, row))
         return not (label[:1].isdigit() or is_priced or is_date(label))
 
-    def fault_in(self, row: Row) -> str | None:
+    def fault_in(self, line: str) -> str | None:
         """A cell too many, or too few, moves the numbers after it into the wrong columns."""
+        if line.count('"') % 2:
+            return "a quote is never closed; remove it"
+        row = split(line, self.separator)
         if any(row[self.headed :]) and not self.is_remark(row):
             return "more cells than are due; quote any number that holds a comma, or mend the line"
         is_last_usual = 2 * len(self.columns[-1].sample) > len(self.times.date[0].sample)

@@ -55,10 +55,11 @@ def read_rows(
         for column in needed + extras:
             make_floats(column, decimal, column in needed and is_dated)
         if not is_dated.all():  # Such a line may be blank or of words, as a repeated header is.
-            labels = layout.times.date[0].cells.cast("string").fill_null("")
-            signs = [pc.match_substring_regex(labels, r"\d"), *(~np.isnan(c.cells) for c in needed)]
-            refuse_first(~is_dated & np.any(signs, axis=0), NOT_A_DATE, layout.times.texts())
-            skipped += int(np.sum(~is_dated & pc.match_substring_regex(labels, r"\S").to_numpy()))
+            labels = layout.times.date[0].cells.filter(~is_dated).cast("string").fill_null("")
+            is_damaged = ~is_dated & np.any([~np.isnan(column.cells) for column in needed], axis=0)
+            is_damaged[~is_dated] |= pc.match_substring_regex(labels, r"\d").to_numpy()
+            refuse_first(is_damaged, NOT_A_DATE, layout.times.texts())
+            skipped += pc.sum(pc.match_substring_regex(labels, r"\S")).as_py()
         pair = pair_of_rows(symbols[0].cells.to_pandas()[is_dated]) if symbols else None
     except RowError as error:
         raise RowError(str(error), layout.start + error.row) from None

@@ -1,6 +1,5 @@
 """A text without its titles and its footer, as columns of cells, by Arrow."""
 
-import csv
 import io
 from contextlib import suppress
 
@@ -18,7 +17,7 @@ from .layout import Layout, split
 from .sources import BLOCK, Source
 
 _NOT_TEXT = "this is not text; save the file as CSV, or give encoding= (--encoding)"
-_EDGE_LINES, _TELLING_BYTES = 300, 1 << 16
+_HEAD_LINES, _FOOTER_LINES, _TELLING_BYTES, _SPACE = 300, 20, 1 << 16, ord(" ")
 # Bars have too few letters to tell more code pages apart. Of equally likely ones, the first wins.
 _ENCODINGS = ["utf_8", "cp1252", "cp932", "utf_16", "utf_16_le", "utf_16_be"]
 
@@ -26,19 +25,22 @@ _ENCODINGS = ["utf_8", "cp1252", "cp932", "utf_16", "utf_16_le", "utf_16_be"]
 class Table:
     def __init__(self, source: Source, encoding: str | None) -> None:
         text = self._text = memoryview(_in_utf8(source, encoding))
-        lines = bytes(text[:BLOCK]).splitlines()[:_EDGE_LINES]
+        lines = bytes(text[:BLOCK]).splitlines()[:_HEAD_LINES]
         if not (head := [line.decode("utf-8-sig", "replace") for line in lines]):
             raise InputError("the file is empty; export it again")
         refuse_first(np.array(["\0" in line for line in head]), _NOT_TEXT)
         self.layout, self.footer_lines = Layout(head), 0
-        for line in reversed(bytes(text[-BLOCK:]).splitlines(keepends=True)[-_EDGE_LINES:]):
+        for line in reversed(bytes(text[-BLOCK:]).splitlines(keepends=True)):
             row = split(line.decode(errors="replace"), self.layout.separator)
-            if not self.layout.is_remark(row):
+            if self.footer_lines == _FOOTER_LINES or not self.layout.is_remark(row):
                 break
             self._text = self._text[: -len(line)]
             self.footer_lines += any(row)
-        if any(' "' in line for line in head[self.layout.start :]):  # Arrow misses such a quote
-            self._even_out()
+        # Arrow would find empty cells in a run of spaces, and miss a quote after a space.
+        if any(padding in "\n".join(head[self.layout.start :]) for padding in ("  ", "\n ", ' "')):
+            codes, separator = np.asarray(self._text), ord(self.layout.separator)
+            is_in_cell = np.append(False, (codes[:-1] > _SPACE) & (codes[:-1] != separator))
+            self._text = codes[is_in_cell | (codes != _SPACE)].data
 
     def load(self, types: dict[Column, str], decimal: str) -> None:
         """Give the columns a cell for each line: of these types if all fit, or else strings."""
@@ -68,21 +70,16 @@ class Table:
 
     def _even_out(self) -> None:
         """Give each line the usual number of cells, as Arrow needs. This is slow, and rare."""
-        layout, width = self.layout, len(self.layout.columns)
-        evened = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
-        writer = csv.writer(evened, delimiter=layout.separator)
-        lines = io.TextIOWrapper(pa.BufferReader(self._text), "utf-8-sig", "replace")
-        for number, line in enumerate(lines):
-            is_even = line.count(layout.separator) + 1 == width == layout.headed and '"' not in line
-            if is_even or number < layout.start:
-                evened.write(line)
-            elif line.count('"') % 2:
-                raise RowError("a quote is never closed; remove it", number)
-            elif fault := layout.fault_in(row := split(line, layout.separator)):
-                raise RowError(fault, number)
-            else:
-                writer.writerow((row[: layout.headed] + [""] * width)[:width])
-        self._text = evened.detach().getbuffer()
+        layout, width, evened = self.layout, len(self.layout.columns), bytearray()
+        gap, usual_gaps = layout.separator, width - 1 if width == layout.headed else None
+        for n, line in enumerate(io.TextIOWrapper(io.BytesIO(self._text), "utf-8-sig", "replace")):
+            if (line.count(gap) != usual_gaps or '"' in line) and n >= layout.start:
+                if fault := layout.fault_in(line):
+                    raise RowError(fault, n)
+                cells = (split(line, gap)[: layout.headed] + [""] * width)[:width]
+                line = gap.join('"' + cell.replace('"', '""') + '"' for cell in cells) + "\n"
+            evened += line.encode()
+        self._text = memoryview(evened)
 
 
 def _in_utf8(source: Source, encoding: str | None) -> bytes | memoryview:
