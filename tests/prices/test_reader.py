@@ -206,6 +206,11 @@ def test_decimal_commas_between_spaces_are_no_separators(read, header):
     assert_same_bars(read(as_text(bars, header, "{t:%F} {o} {h} {l} {c}").replace(".", ",")), bars)
 
 
+def test_a_lone_price_is_not_torn_into_a_time_of_day_and_its_decimals(read):
+    prices = read("2023-01-02 1500,8\n2023-01-03 1503,25\n2023-01-04 1511,0\n")
+    assert prices["close"].tolist() == [1500.8, 1503.25, 1511]
+
+
 def test_quotes_after_spaces(read):
     row = '"{t:%Y%m%d}", "{t:%H%M%S}", "{o}", "{h}", "{l}", "{c}"'
     text = as_text(FOUR_HOURLY, '"Date", "Time", "Open", "High", "Low", "Close"', row)

@@ -66,7 +66,6 @@ REFUSED = {
     "extra cell": (with_line(5, "2023-01-05,150,1,151,149,150,9"), "line 5: more cells"),
     "late extra cell": (with_line(350, "2030-01-05,150,1,151,149,150,9", 400), "line 350: more"),
     "cut short": (with_line(31, "2023-02-10,150,151,149,15"), "line 31: fewer cells"),
-    "cut before the close": (with_line(31, "2023-02-10,150,151"), "line 31: fewer cells"),
     "other separator": (with_line(2, "2023-01-02;150;151;149;150;9"), "line 2: .* is not a date"),
     "minutes or hours": (
         as_text(HOURLY[:9], "Date,Time,Close", "{t:%F},{t.hour},{c}"),
@@ -87,6 +86,12 @@ def test_message_names_the_file_the_cause_and_a_remedy(read, case):
     content, cause = REFUSED[case]
     with pytest.raises(ValueError, match=rf"^\S*prices\.csv\b.*{cause}.*; \w.*\Z"):
         read(content)
+
+
+def test_a_row_that_ends_before_its_close_is_dropped_and_counted(read):
+    prices = read(with_line(31, "2023-02-10,150,151"))
+    assert len(prices) == 29
+    assert prices.attrs["notes"] == ["dropped 1 bar with a missing or non-positive price"]
 
 
 def test_missing_file_and_folder(tmp_path):

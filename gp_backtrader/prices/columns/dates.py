@@ -20,7 +20,7 @@ from ..bars import Bars, RawBars
 from .day_order import Readings
 from .numbers import read_numbers
 
-# How each month begins in English, German, French, Spanish, Portuguese, Italian and Dutch.
+# How each month begins in the languages of Western Europe. The Finnish marraskuu is not March.
 _MONTHS = r"""(jan|ene|gen) | (f[eé][bv]) | (m[aä]r(?!r)|mr[zt]|maa) | (a[pvb]r) | (ma[yig]|mei)
     | (jun|juin|giu) | (jul|juil|lug) | (aug|ao[uû]|ago) | (se[pt]) | (o[cktu]t) | (nov)
     | (d[eé][cz]|dic)"""

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from ...errors import InputError
 from ..columns.dates import is_date
-from ..columns.headings import headed_columns, known_roles
+from ..columns.headings import Column, headed_columns, known_roles
 from ..columns.numbers import is_number
 from ..columns.time_columns import TimeColumns
 from ..row_error import RowError
@@ -16,7 +16,8 @@ Row = list[str]
 
 _NO_BARS = "no row has a date and a price or rate; write dates like 2024-01-31 13:00"
 _SEPARATORS = "\t;|, "  # where a row has several, the later ones are inside its cells
-_TORN = re.compile(r"\d+\s+(\d\d?|\d{4,})")  # what is between the commas of 1500,8 1503,2
+# A row's cells, one to a line, if `2024-01-31 1500,8` or `1500,8 1503,2` is split at its commas.
+_TORN = re.compile(r"^.* \d{4}\n\d\d?$|\n\d+ +(\d\d?|\d{4,})(\n|$)")
 _YEAR_MONTH_DAY = re.compile(r"(^|\n)(\d{4}\n\d\d?\n\d\d?|\d\d?\n\d\d?\n\d{4})\n")
 
 
@@ -42,7 +43,7 @@ class Layout:
         is_priced = re.search(r"\d", label) and any(map(is_number, row))
         return not (label[:1].isdigit() or is_priced or is_date(label))
 
-    def fault_in(self, line: str) -> str | None:
+    def fault_in(self, line: str, close: Column) -> str | None:
         """A cell too many, or too few, moves the numbers after it into the wrong columns."""
         if line.count('"') % 2:
             return "a quote is never closed; remove it"
@@ -50,7 +51,7 @@ class Layout:
         if any(row[self.headed :]) and not self.is_remark(row):
             return "more cells than are due; quote any number that holds a comma, or mend the line"
         is_last_usual = 2 * len(self.columns[-1].sample) > len(self.times.date[0].sample)
-        is_short = is_last_usual and len(row) < len(self.columns) and is_bar(row)
+        is_short = is_last_usual and close.place < len(row) < len(self.columns) and is_bar(row)
         return "fewer cells than the other rows; mend or delete the line" if is_short else None
 
 
@@ -70,8 +71,7 @@ def _separator_and_rows(lines: list[str]) -> tuple[str, list[Row]]:
     """Of the separators that find bars, the first that also finds a header; or else the first."""
     found = [separator for separator in _SEPARATORS if separator in "".join(lines)] or ["\t"]
     heads = {s: [split(line, s) for line in lines] for s in found}
-    whole = {s: [row for row in heads[s] if not any(map(_TORN.fullmatch, row[1:]))] for s in found}
-    bars = {s: sum(map(is_bar, whole[s])) for s in found}
+    bars = {s: sum(is_bar(r) and not _TORN.search("\n".join(r)) for r in heads[s]) for s in found}
     likely = [s for s in found if 2 * bars[s] >= max(bars.values())]
     headed = (s for s in likely if any(known_roles(row) > 1 for row in heads[s] if not is_bar(row)))
     separator = next(headed, likely[0])

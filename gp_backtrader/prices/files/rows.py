@@ -46,7 +46,7 @@ def read_rows(
     counts = [c for c in layout.times.date + layout.times.witnesses if c.mostly(count_unit)]
     types = dict.fromkeys([*layout.times.all, *symbols[:1]], "string")
     types |= dict.fromkeys([*needed, *extras, *counts], "float64")
-    table.load(types, decimal)
+    table.load(types, decimal, close=needed[-1])
     skipped = layout.undated_on_top + table.footer_lines
     try:
         raw = layout.times.read(dayfirst)

@@ -42,13 +42,13 @@ class Table:
             is_in_cell = np.append(False, (codes[:-1] > _SPACE) & (codes[:-1] != separator))
             self._text = codes[is_in_cell | (codes != _SPACE)].data
 
-    def load(self, types: dict[Column, str], decimal: str) -> None:
+    def load(self, types: dict[Column, str], decimal: str, close: Column) -> None:
         """Give the columns a cell for each line: of these types if all fit, or else strings."""
         for _attempt in ("as it is", "evened out"):
             for kinds in (types, dict.fromkeys(types, "string")):
                 with suppress(pa.ArrowInvalid):
                     return self._parse(kinds, decimal)
-            self._even_out()
+            self._even_out(close)
         raise InputError("the rows do not split into columns; save the file as CSV")
 
     def _parse(self, types: dict[Column, str], decimal: str) -> None:
@@ -68,13 +68,13 @@ class Table:
             column.cells = table[str(column.place)]
         del self._text  # or millions of ticks would be held twice
 
-    def _even_out(self) -> None:
-        """Give each line the usual number of cells, as Arrow needs. This is slow, and rare."""
+    def _even_out(self, close: Column) -> None:
+        """Give each line the usual number of cells. One that ends before the close gets blanks."""
         layout, width, evened = self.layout, len(self.layout.columns), bytearray()
         gap, usual_gaps = layout.separator, width - 1 if width == layout.headed else None
         for n, line in enumerate(io.TextIOWrapper(io.BytesIO(self._text), "utf-8-sig", "replace")):
             if (line.count(gap) != usual_gaps or '"' in line) and n >= layout.start:
-                if fault := layout.fault_in(line):
+                if fault := layout.fault_in(line, close):
                     raise RowError(fault, n)
                 cells = (split(line, gap)[: layout.headed] + [""] * width)[:width]
                 line = gap.join('"' + cell.replace('"', '""') + '"' for cell in cells) + "\n"
