@@ -200,10 +200,12 @@ def test_a_counter_or_a_constant_beside_a_lone_price(read):
     assert read(table.to_csv())["close"].tolist() == closes.tolist()
 
 
-@pytest.mark.parametrize("header", ["Date Open High Low Close", ""])
-def test_decimal_commas_between_spaces_are_no_separators(read, header):
+@pytest.mark.parametrize("gap", " \t")
+@pytest.mark.parametrize("header", ["Date Open High Low Close", "High,low", ""])
+def test_decimal_commas_between_spaces_are_no_separators(read, header, gap):
     bars = random_bars(weekdays(), price=1500, decimals=1)
-    assert_same_bars(read(as_text(bars, header, "{t:%F} {o} {h} {l} {c}").replace(".", ",")), bars)
+    text = as_text(bars, header, "{t:%F} {o} {h} {l} {c}")
+    assert_same_bars(read(text.replace(".", ",").replace(" ", gap)), bars)
 
 
 def test_a_lone_price_is_not_torn_into_a_time_of_day_and_its_decimals(read):

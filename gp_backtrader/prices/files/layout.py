@@ -17,7 +17,7 @@ Row = list[str]
 _NO_BARS = "no row has a date and a price or rate; write dates like 2024-01-31 13:00"
 _SEPARATORS = "\t;|, "  # where a row has several, the later ones are inside its cells
 # A row's cells, one to a line, if `2024-01-31 1500,8` or `1500,8 1503,2` is split at its commas.
-_TORN = re.compile(r"^.* \d{4}\n\d\d?$|\n\d+ +(\d\d?|\d{4,})(\n|$)")
+_TORN = re.compile(r"^.*[ \t]\d{4}\n\d\d?$|\n\d+[ \t]+(\d\d?|\d{4,})(\n|$)")
 _YEAR_MONTH_DAY = re.compile(r"(^|\n)(\d{4}\n\d\d?\n\d\d?|\d\d?\n\d\d?\n\d{4})\n")
 
 
