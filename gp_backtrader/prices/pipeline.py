@@ -73,9 +73,9 @@ def noted_prices(bars: Bars, attrs: Attrs, repairs: Repairs) -> PriceArrays:
 
 def in_utc(raw: RawBars) -> Bars:
     """The bars at their times in UTC, if the source gave offsets."""
-    if raw.offsets is None:
+    if raw.offsets is None or (is_naive := np.isnan(raw.offsets)).all():
         return raw.bars
-    if (is_naive := np.isnan(raw.offsets)).any():
+    if is_naive.any():
         raise InputError(
             f"the bar at {stamp(raw.bars.times[is_naive.argmax()])} has no UTC offset, "
             "as others have; write all times one way"

@@ -63,9 +63,8 @@ def _swaps_by_line(source: Source, dayfirst: bool | None) -> pd.DataFrame:
     rows = table.layout.start + np.flatnonzero(~np.isnat(raw.bars.times))
     raw = raw._replace(bars=raw.bars.with_columns(**pips)).with_times_only()
     bars = raw.bars if are_bare_dates(raw.bars.times) else in_utc(raw)
-    return pd.DataFrame({"time": bars.times} | bars.columns, rows).replace(
-        [np.inf, -np.inf], np.nan
-    )
+    swaps = pd.DataFrame({"time": bars.times} | bars.columns, rows)
+    return swaps.replace([np.inf, -np.inf], np.nan)
 
 
 def _long_and_short(layout: Layout) -> list[Column]:

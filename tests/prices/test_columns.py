@@ -156,6 +156,34 @@ def test_the_other_column_of_dates_is_checked_with_no_dayfirst(read, spelling):
         read(text.replace("04/", "09/"))
 
 
+def test_the_other_column_of_dates_is_checked_in_both_its_forms(read):
+    row = "{unix},{t:%m/%d/%Y},{c}"
+    text = as_text(DAILY[:3], "unix,date,close", row) + as_text(DAILY[3:], "", "{unix},{t:%F},{c}")
+    with pytest.raises(InputError, match=r"line 4: the times .* disagree"):
+        read(text.replace("01/04/", "01/09/"))
+
+
+def test_a_second_column_of_times_that_cannot_be_read_is_passed_over(read):
+    text = as_text(HOURLY, "Datetime,Timestamp,Open,High,Low,Close", "{t},{t:%Y%m%d%H}," + BAR)
+    assert_same_bars(read(text), HOURLY)
+
+
+def test_a_bare_midnight_among_clocks(read):
+    text = as_text(HOURLY, "Date,Time,Open,High,Low,Close", "{t:%F},{t:%R}," + BAR)
+    assert_same_bars(read(text.replace(",00:00,", ",0,")), HOURLY)
+
+
+def test_the_pair_above_the_header_is_known_beside_a_date(read):
+    with pytest.raises(InputError, match="prices of EURUSD, not of GBPJPY"):
+        read(as_text(DAILY, "2024-01-31,EURUSD\nDate,Close", "{t:%F},{c}"), symbol="GBPJPY")
+
+
+def test_bare_ticks_may_have_any_further_numbers(read):
+    ticks = random_ticks().assign(volume=750_000, more=1_500_000, flags=6, number=3)
+    prices = read(ticks.to_csv(header=False), timeframe="M5")
+    assert prices["open"].iloc[0] == ticks["bid"].iloc[0]
+
+
 def test_a_column_of_local_times_is_no_disagreement(read):
     local = HOURLY.index.tz_localize("UTC").tz_convert("Europe/London").tz_localize(None)
     assert_same_bars(read(HOURLY.assign(**{"Local time": local}).to_csv()), HOURLY)

@@ -62,9 +62,11 @@ def test_spellings_of_a_time(read, spelling):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_month_names_in_other_languages(read, encoding):
-    text = with_dates("3 févr. 2023", "3. März 2023", "3 de agosto de 2023", "03-dez-23")
+    text = with_dates(
+        "3. Jän 2023", "3 févr. 2023", "3. März 2023", "3 de agosto de 2023", "03-dez-23"
+    )
     prices = read(text, saved_in=encoding)
-    assert list(prices.index.strftime("%F")) == [f"2023-{m:02}-03" for m in (2, 3, 8, 12)]
+    assert list(prices.index.strftime("%F")) == [f"2023-{m:02}-03" for m in (1, 2, 3, 8, 12)]
 
 
 def test_short_bars_with_offsets_are_in_utc(read):

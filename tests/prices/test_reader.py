@@ -49,6 +49,11 @@ DAILY_LAYOUTS = {
         "Date,Close,High,Low,Open,5,9,20,50,99,200",
         "{t:%F},{c},{h},{l},{o},1,2,3,4,5,6",
     ),
+    "title with a digit first": ("5 minute bars", "{t:%F}," + BAR),
+    "bid as the close, beside asks": (
+        "Date,Open,High,Low,Bid,Ask,Ask Open,Ask High,Ask Low",
+        "{t:%F}," + BAR + ",200,200,200,200",
+    ),
     "local midnight": ("Date,Open,High,Low,Close", "{t:%F} 00:00:00+09:00," + BAR),
 }
 INTRADAY_LAYOUTS = {
@@ -93,6 +98,8 @@ TRIPS = {
     "footers": lambda text: text + "Total,1,2,3,4\nHighest: 151.2,Lowest: 140.1\nSaved 2024-01-01",
     "remarks": lambda text: text.replace("\n", ",fine\n").replace("fine", "up; then down", 20),
     "last cells left out": lambda text: text.replace("\n", ",fine\n", 9).replace("\n", ",\n", 30),
+    "a figure in the footer": lambda text: text + "Average (30 days),,,,150\n",
+    "inches in a remark": lambda text: text.replace("\n", ',5" of snow\n', 3),
     "title between exports": lambda text: text + "The second part\n" + text,
     "joined exports": lambda text: text + text,
     "newest first": lambda text: as_text(DAILY[::-1]),
@@ -211,6 +218,18 @@ def test_decimal_commas_between_spaces_are_no_separators(read, header, gap):
 def test_a_lone_price_is_not_torn_into_a_time_of_day_and_its_decimals(read):
     prices = read("2023-01-02 1500,8\n2023-01-03 1503,25\n2023-01-04 1511,0\n")
     assert prices["close"].tolist() == [1500.8, 1503.25, 1511]
+
+
+def test_a_header_with_digits_may_recur(read):
+    text = as_text(DAILY, "Date,DGS10", "{t:%F},{c}")
+    assert read(text + text)["close"].tolist() == DAILY["close"].tolist()
+
+
+def test_lines_longer_than_a_cell_may_be(read):
+    others = range(7_000)
+    header = "Date," + "".join(f"Some change of mine {n}," for n in others) + "Close,Volume"
+    prices = read(as_text(DAILY[:3], header, "{t:%F}," + "," * len(others) + "{c},9"))
+    assert prices[["close", "volume"]].to_numpy().tolist() == [[c, 9] for c in DAILY["close"][:3]]
 
 
 def test_quotes_after_spaces(read):

@@ -75,6 +75,24 @@ REFUSED = {
         as_text(DAILY[:5]) + as_text(DAILY[5:], "", "," + BAR),
         "line 7: '' is not a date",
     ),
+    "dates that begin late": (
+        as_text(DAILY[:25], row="########," + BAR) + as_text(DAILY[25:], ""),
+        "line 22: '########' is not a date",
+    ),
+    "a time with no date": (
+        as_text(HOURLY, "Date,Time,Close", "{t:%F},{t:%R},{c}") + ",06:00,150\n",
+        "line 32: '06:00' is not a date",
+    ),
+    "shifted": ("Date,Close\n2023-01-02,1\n,2023-01-03,2\n2023-01-04,1\n", "line 3: more cells"),
+    "shifted into a blank": (
+        "Date,Close,Note\n2023-01-02,1,\n,2023-01-03,2\n2023-01-04,1,\n",
+        "line 3: '' is not a date",
+    ),
+    "other separator before the date": (
+        "Pair,Date,Close\nA,2023-01-02,1\nA;2023-01-03;2\nA,2023-01-04,1\n",
+        "line 3: fewer cells",
+    ),
+    "two opens": (as_text(DAILY, HEADER + ",Open", "{t:%F}," + BAR + ",{c}"), "several columns"),
     "open quote": (with_line(5, '2023-01-05,150,151,149,150,"9'), "line 5: a quote"),
     "NUL": (with_line(5, "2023-01-05,150,151,149,15\x000,9"), "line 5: .*not text"),
     "late header": (as_text(DAILY[:9], "") + as_text(DAILY[9:]), "line 10: bars stand above"),

@@ -81,3 +81,9 @@ def test_the_spacing_of_a_few_dates_does_not_settle_their_order(read):
 def test_message_names_the_file_the_cause_and_a_remedy(read, text, cause):
     with pytest.raises(InputError, match=rf"swaps\.csv.*{cause}.*; \w"):
         read(text)
+
+
+def test_a_few_decimal_commas_among_whole_swaps(tmp_path):
+    rows = [f"2023-01-{day:02}\t15\t-18" for day in range(2, 20)] + ["2023-01-20\t0,5\t-1,2"]
+    (tmp_path / "swaps.csv").write_text("\n".join(["Date\tLong\tShort", *rows]))
+    assert read_swaps(tmp_path / "swaps.csv").iloc[-1].tolist() == [0.5, -1.2]

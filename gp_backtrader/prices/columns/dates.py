@@ -21,9 +21,9 @@ from .day_order import Readings
 from .numbers import read_numbers
 
 # How each month begins in the languages of Western Europe. The Finnish marraskuu is not March.
-_MONTHS = r"""(jan|ene|gen) | (f[eé][bv]) | (m[aä]r(?!r)|mr[zt]|maa) | (a[pvb]r) | (ma[yig]|mei)
-    | (jun|juin|giu) | (jul|juil|lug) | (aug|ao[uû]|ago) | (se[pt]) | (o[cktu]t) | (nov)
-    | (d[eé][cz]|dic)"""
+_MONTHS = r"""(j[aä]n|ene|gen) | (f[eé][bv]) | (m[aä]r(?!r)|mr[zt]|maa) | (a[pvb]r)
+    | (ma[yig]|mei) | (jun|juin|giu) | (jul|juil|lug) | (aug|ao[uû]|ago)
+    | (se[pt]) | (o[cktu]t) | (nov) | (d[eé][cz]|dic)"""
 _GAP = r"\s?[-/.年月년월]\s?"
 _NAME = rf"[-/.\s]*(?:de\s)?(?P<month>(?:{_MONTHS})[^\W\d_]*)[-/.,\s]*(?:de\s)?"
 _DAY = r"(?P<day>00?)(?:st|nd|rd|th)?"
@@ -37,8 +37,7 @@ _DATES = [
     rf"(?P<year>0000){_NAME}{_DAY}(?!0)",
 ]
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
-_CLOCK = r"""
-    (?:\s?\(\w{1,3}\))?  # a weekday, as Japanese dates have it
+_CLOCK = r"""(?:\s?\(\w{1,3}\))?  # a weekday, as Japanese dates have it
     (?:[T,_\s]*(?P<hour>00|0(?=\D))
         (?:(?P<colon>[:.]?)(?P<minute>00)(?:(?P=colon)(?P<second>00))?|(?=[-\s]?[ap]))
         (?(second)(?:(?:[.,:\s]|(?<=000000))(?P<fraction>0{1,6})0*)?)
@@ -77,7 +76,7 @@ def read_times(cells: pa.Array, sample: list[str], choose: Callable[[Readings], 
         counts = read_numbers(cells, "," if "," in "".join(sample) else ".")
         return _from_epoch(counts, max(units, key=units.count))
     times: Readings = defaultdict(lambda: np.full(len(cells), "NaT", "M8[us]"))
-    offsets = np.full(len(cells), np.nan, np.float32)
+    offsets = np.full_like(times[""], np.nan, np.float32)
     for rows, spelling, parts in _shapes(cells):
         year, day, clocks = parts["year"], parts["day"], _times_of_day(spelling, parts)
         named = re.match(_MONTHS, spelling["month"], re.I | re.X)

@@ -13,7 +13,7 @@ from ..row_error import refuse_first
 from .headings import Column
 
 MISSING = frozenset(
-    {"", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "null", "NULL", "None", "nan", "NaN"}
+    {"", " ", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "null", "NULL", "None", "nan", "NaN"}
     | {"NA", "N/A", "n/a", "ND", "#N/A", "#NV", "#VALUE!", "#DIV/0!", "#REF!", "#NUM!", "#NAME?"}
     | {"#N/A N/A", "*****"}  # Bloomberg's and Mizuho's
 )
@@ -25,7 +25,6 @@ _NUMBER = {
     rf"(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?"
     for decimal, other in (".,", ",.")
 }
-_MULTIPLES = {"K": "e3", "M": "e6", "B": "e9"}
 
 
 def read_numbers(cells: pa.ChunkedArray, decimal: str, *, rounded: bool = False) -> Floats:
@@ -34,7 +33,7 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str, *, rounded: bool = False)
         return np.asarray(cells)
     coded = cells.dictionary_encode().combine_chunks()  # prices recur, so each is read once
     texts = pc.utf8_trim(coded.dictionary, _AROUND)
-    for letter, exponent in _MULTIPLES.items() if rounded else ():
+    for letter, exponent in {"K": "e3", "M": "e6", "B": "e9"}.items() if rounded else ():
         texts = pc.replace_substring(texts, letter, exponent)
     is_readable = pc.match_substring_regex(texts, f"^{_NUMBER[decimal]}$")
     bare = pc.replace_substring_regex(texts, f"[^0-9eE{decimal}+-]", "")
@@ -43,7 +42,7 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str, *, rounded: bool = False)
 
 
 def make_floats(column: Column, decimal: str, is_needed: Bools | bool) -> None:
-    """Turn its cells into floats. Where one is needed, a word must be a mark of a missing value."""
+    """Turn its cells into floats: a price is needed in the given rows, and a volume in none."""
     cells = column.cells
     column.cells = read_numbers(cells, decimal, rounded=is_needed is False)
     if pa.types.is_string(cells.type) and (is_unread := is_needed & np.isnan(column.cells)).any():
@@ -63,7 +62,7 @@ def sizes(cells: list[str], decimal: str) -> Floats:
 
 def decimal_mark(columns: list[Column], others: list[Column], separator: str) -> str:
     """The mark that the prices show, or that the file bears out where they all look like 1,234."""
-    prices = [c for column in columns for c in column.sample if _marks(c) and c.strip("0.,")]
+    prices = sorted({c for each in columns for c in each.sample if _marks(c) and c.strip("-0.,")})
     for mark in ".," if prices else "":
         # A damaged cell shows nothing: it must be of the usual size, and most must read its way.
         numbers = sizes(prices, mark)

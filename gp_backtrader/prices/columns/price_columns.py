@@ -13,7 +13,7 @@ from .numbers import is_number, sizes
 
 _SIDES = ("bid", "", "mid", "ask")  # in order of preference: MetaTrader's bars are of bids
 _NAME_THEM = "head the columns Date, Open, High, Low and Close, or keep a date and one price"
-_kin = attrgetter("qualifier", "pair")  # what the headings of one market's prices have in common
+_heading = attrgetter("qualifier", "pair", "side", "role")
 
 
 def by_name(columns: list[Column], asked: str | None, symbol: str | None) -> list[Column]:
@@ -34,9 +34,11 @@ def by_name(columns: list[Column], asked: str | None, symbol: str | None) -> lis
         roles = {"close" if column.role == "last" else column.role for column in offered}
         missing = ", ".join(name for name in COLUMNS if name not in roles) or "a price"
         raise InputError(f"no column for {missing} among {_listed(numeric)}; {_NAME_THEM}")
-    best, *others = sorted(bars, key=_rank)
-    rivals = [bar for bar in others if _rank(bar)[:3] == _rank(best)[:3]]
-    if len(best) > 4 or any(_rank(b) == _rank(best) or _kin(b[3]) != _kin(best[3]) for b in rivals):
+    best = min(bars, key=_rank)
+    # The rank may choose among a market's sides, but not among markets, or columns headed alike.
+    markets = {_heading(bar[3])[:2] for bar in bars if _rank(bar)[:2] == _rank(best)[:2]}
+    claims = [column for column in offered if _heading(column) in map(_heading, best)]
+    if len(markets) > 1 or len(claims) > len(set(best)):
         raise InputError(
             f"several columns could be the price ({_listed(offered)}); name one with column= "
             "(--column) if this is a file, drop the rest, or head them Open, High, Low, Close"
@@ -44,9 +46,9 @@ def by_name(columns: list[Column], asked: str | None, symbol: str | None) -> lis
     return best
 
 
-def head_by_order(columns: list[Column]) -> None:
-    """With no header: MetaTrader's order for bars, and a bid and an ask for ticks."""
-    numeric = [column for column in columns if column.mostly(is_number)]
+def head_by_order(columns: list[Column], date: Column) -> list[Column]:
+    """With no header: head and return MetaTrader's columns for bars, or a bid and an ask."""
+    numeric = [c for c in columns if c.place > date.place and c.mostly(is_number)]
     if len(numeric) == 1 or (len(numeric) == 2 and set(numeric[1].sample) == {"0"}):
         names = ["close"]
     elif numeric and (quotes := _quotes(numeric)):
@@ -57,6 +59,7 @@ def head_by_order(columns: list[Column]) -> None:
         raise InputError(f"no header, and no four prices side by side; {_NAME_THEM}")
     for column, name in zip(numeric, [*names, "volume"], strict=False):
         column.head(name)
+    return [column for column in numeric if column.role]
 
 
 def _quotes(numeric: list[Column]) -> list[str]:
@@ -65,9 +68,8 @@ def _quotes(numeric: list[Column]) -> list[str]:
     first, second, *others = (np.median(sizes(column.sample, mark)) for column in numeric[:4])
     gaps = [abs(other - first) for other in others]
     are_prices = gaps and (gaps[0] < first / 1000 or max(gaps) < first / 10)
-    if are_prices or abs(second - first) >= first / 100:
-        return []
-    return ["bid", "ask"] if first <= second else ["ask", "bid"]
+    names = ["bid", "ask"] if first <= second else ["ask", "bid"]
+    return names if abs(second - first) < first / 100 and not are_prices else []
 
 
 def _called(name: str, columns: list[Column]) -> list[Column]:
@@ -81,7 +83,7 @@ def _called(name: str, columns: list[Column]) -> list[Column]:
 
 def _possible_bars(columns: list[Column]) -> list[list[Column]]:
     """Each close after the opens, highs and lows that are headed like it; or each lone price."""
-    ranges = [column for role in COLUMNS[:3] for column in columns if column.role == role]
+    ranges = [column for column in columns if column.role in COLUMNS[:3]]
     closes = [column for column in columns if column.role in ("close", "last")]
     # A lone `Open interest` does not make these whole bars.
     if len({c.role for c in ranges}) < 2 and all(c.qualifier for c in ranges):
@@ -89,19 +91,18 @@ def _possible_bars(columns: list[Column]) -> list[list[Column]]:
             raise InputError(f"several columns of numbers have no heading; {_NAME_THEM}")
         unknown = [column for column in columns if not column.role]
         return [[c] * 4 for c in closes + [c for c in unknown if not _is_filler(c)] or unknown]
-    bars = []
-    for close in closes:
-        # Reuters calls the close Bid, beside a plain Open, High and Low.
-        side = "" if close.side == "bid" and all(c.side != "bid" for c in ranges) else close.side
-        bars.append([*(c for c in ranges if _kin(c) == _kin(close) and c.side == side), close])
-    return [bar for bar in bars if len({column.role for column in bar}) == 4]
+    # Reuters calls the close Bid, beside a plain Open, High and Low.
+    sides = [(c, c.side) for c in closes] + [(c, "") for c in closes if c.side == "bid"]
+    wanted = [(c, [(c.qualifier, c.pair, side, role) for role in COLUMNS[:3]]) for c, side in sides]
+    named = {_heading(column): column for column in ranges}
+    return [[*map(named.__getitem__, keys), c] for c, keys in wanted if named.keys() >= set(keys)]
 
 
 def _rank(bar: list[Column]) -> tuple[int, ...]:
     """`Close` before `EURUSD Close` before `Adj Close`; then bids first, and `Last` last."""
-    close, is_mixed = bar[-1], bar[0].side != bar[-1].side
-    is_qualified = bool(close.qualifier) or not close.role
-    return is_qualified, bool(close.pair), is_mixed, _SIDES.index(close.side), close.role != "close"
+    close, side = bar[3], bar[0].side
+    plainness = bool(close.qualifier) or not close.role, bool(close.pair)
+    return *plainness, _SIDES.index(side), close.side != side, close.role != "close"
 
 
 def _is_filler(column: Column) -> bool:

@@ -14,7 +14,6 @@ from ..spacing import DAY, HOUR, INSTANT, MINUTE, floored
 from .dates import count_unit, is_date, read_times
 from .day_order import Readings, settled
 from .headings import Column
-from .numbers import read_numbers
 
 NOT_A_DATE = "{} is not a date like 2024-01-31 13:00; mend or delete the row"
 _CLOCK = re.compile(r"\d\d?(:\d\d.*|[- ]?[ap]m)", re.I)
@@ -59,13 +58,14 @@ class TimeColumns:
         cells = self.texts()
         raw = read_times(cells, self.date[0].sample, lambda each: settled(each, cells, dayfirst))
 
-        def nearest(readings: Readings) -> Times:  # a witness need not settle its order by itself
-            return max(readings.values(), key=lambda own: np.sum(abs(own - raw.bars.times) < DAY))
+        def nearest(readings: Readings) -> Times:  # A witness may have either part first.
+            whole = [np.fmax(times, readings[""]) for times in readings.values()]
+            return min(whole, key=lambda t: (np.isnat(t).sum(), _clashes(raw.bars.times, t).sum()))
 
         for witness in self.witnesses:
             theirs = read_times(witness.cells, witness.sample, nearest).bars.times
             message = "the times {} and {} disagree; mend or drop a column"
-            refuse_first(_disagreements(raw.bars.times, theirs), message, cells, witness.cells)
+            refuse_first(_clashes(raw.bars.times, theirs), message, cells, witness.cells)
         return raw
 
 
@@ -77,27 +77,26 @@ def _rank(dates: Column) -> tuple[bool, ...]:
 
 def _is_clock(column: Column, date: list[Column]) -> bool:
     is_named = column.role in ("time", "hour") and column not in date
-    if (is_named or column.place == date[-1].place + 1) and column.mostly(_CLOCK.fullmatch):
-        return True
-    return is_named and column.role == "time" and column.mostly(_BARE_CLOCK.fullmatch)
+    is_likely = is_named or column.place == date[-1].place + 1
+    is_bare = is_named and column.role == "time" and column.mostly(_BARE_CLOCK.fullmatch)
+    return is_bare or (is_likely and column.mostly(_CLOCK.fullmatch))
 
 
 def _clocks(columns: list[Column]) -> pa.ChunkedArray:
-    if not columns[0].mostly(str.isdigit):
-        return columns[0].cells
     # A spreadsheet strips the zeros in front: of 09 and 05, or of 0930 or 093000.
-    clock, *minutes = (pc.utf8_lpad(pc.utf8_trim(column.cells, " "), 2, "0") for column in columns)
+    clock, *minutes = (pc.utf8_trim(column.cells, " ") for column in columns)
     if columns[0].role == "hour" and columns[0].mostly(lambda cell: len(cell) <= 2):
-        return _joined([clock, *minutes, "00"], ":")
-    largest = np.fmax.reduce(read_numbers(clock, "."))
-    return clock if 0 < largest < 100 else pc.utf8_lpad(clock, 6 if largest > 2400 else 4, "0")
+        return _joined([clock, *(pc.utf8_lpad(each, 2, "0") for each in minutes), "00"], ":")
+    largest = pc.max(clock.filter(is_bare := pc.ascii_is_decimal(clock)).cast("float64")).as_py()
+    digits = 0 if largest is None or 0 < largest < 100 else 6 if largest > 2400 else 4
+    return pc.if_else(is_bare, pc.utf8_lpad(clock, digits, "0"), clock) if digits else clock
 
 
 def _joined(parts: list[pa.ChunkedArray], gap: str) -> pa.ChunkedArray:
     return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, gap)
 
 
-def _disagreements(times: Times, theirs: Times) -> Bools:
+def _clashes(times: Times, theirs: Times) -> Bools:
     """Where two columns have other times. Their zones may differ, or one may lack the clock."""
     gaps = times - theirs
     usual = np.sort(gaps)[np.count_nonzero(~np.isnat(gaps)) // 2]  # the median: NaT sorts last

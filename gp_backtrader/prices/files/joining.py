@@ -27,15 +27,14 @@ def joined(files: list[tuple[str, RawBars]]) -> RawBars:
         return parts[0]._replace(pair=pair)
     _refuse_misfits(files)
 
-    def end_to_end(pieces: list[Any], absent: float) -> Any:
+    def end_to_end(pieces: list[Any], absent: Any) -> Any:
         sized = zip(pieces, (len(part.bars) for part in parts), strict=True)
         return np.concatenate([np.full(n, absent) if one is None else one for one, n in sized])
 
     names = [n for n in (*COLUMNS, "volume", "spread") if any(n in p.bars.columns for p in parts)]
     columns = {name: end_to_end([p.bars.columns.get(name) for p in parts], 0.0) for name in names}
     bars = Bars(np.concatenate([part.bars.times for part in parts]), {}).with_columns(**columns)
-    has_offsets = any(part.offsets is not None for part in parts)
-    offsets = end_to_end([part.offsets for part in parts], np.nan) if has_offsets else None
+    offsets = end_to_end([part.offsets for part in parts], np.float32("nan"))
     notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
     return RawBars(bars, offsets, pair, notes, any(part.are_ticks for part in parts))
 

@@ -3,7 +3,7 @@
 import csv
 import re
 import statistics
-from itertools import zip_longest
+from contextlib import suppress
 
 from ...errors import InputError
 from ..columns.dates import is_date
@@ -13,7 +13,7 @@ from ..columns.time_columns import TimeColumns
 from ..row_error import RowError
 
 Row = list[str]
-
+MOST_REMARKS = 20  # lines at either end that may hold units, totals or a disclaimer
 _NO_BARS = "no row has a date and a price or rate; write dates like 2024-01-31 13:00"
 _SEPARATORS = "\t;|, "  # where a row has several, the later ones are inside its cells
 # A row's cells, one to a line, if `2024-01-31 1500,8` or `1500,8 1503,2` is split at its commas.
@@ -29,35 +29,38 @@ class Layout:
         self.header, below = _header(head, bar_rows)
         bars = [head[n] for n in bar_rows if n >= below]
         self.columns = headed_columns(self.header, statistics.mode(map(len, bars)))
-        for column, cells in zip(self.columns, zip_longest(*bars), strict=False):
-            column.sample = list(filter(None, cells))
+        for n, column in enumerate(self.columns):
+            column.sample = [row[n] for row in bars if any(row[n : n + 1])]
         self.headed = len(self.header[-1] if self.header else self.columns)
         self.times = TimeColumns(self.columns)
         self.rest = [column for column in self.columns if column not in self.times.all]
-        self.start = next(n for n in range(below, len(head)) if not self.is_remark(head[n]))
-        self.undated_on_top = sum(any(map(is_number, row)) for row in head[below : self.start])
+        start = next(n for n in range(below, len(head)) if not self.is_remark(head[n]))
+        self.undated = [n for n in range(below, start) if any(map(is_number, head[n]))]
+        self.start = min([start, *self.undated[MOST_REMARKS:]])
 
     def is_remark(self, row: Row) -> bool:
         """Whether a row at either end is a title, a unit or a total, and not even a damaged bar."""
-        label = "".join(row[self.times.date[0].place :][:1])
-        is_priced = re.search(r"\d", label) and any(map(is_number, row))
-        return not (label[:1].isdigit() or is_priced or is_date(label))
+        time = next((row[c.place] for c in self.times.all if any(row[c.place :][:1])), "")
+        is_priced = re.search(r"\d", time) and 2 * sum(map(is_number, row)) >= len(self.rest)
+        return not (is_date(time) or is_priced or re.match(r"\d+\W\w+\W\d|\d{8}", time))
 
     def fault_in(self, line: str, close: Column) -> str | None:
         """A cell too many, or too few, moves the numbers after it into the wrong columns."""
-        if line.count('"') % 2:
+        row, date, width = split(line, self.separator), self.times.date[0], len(self.columns)
+        if line.count('"') % 2 and any(c.lstrip()[:1] == '"' for c in line.split(self.separator)):
             return "a quote is never closed; remove it"
-        row = split(line, self.separator)
-        if any(row[self.headed :]) and not self.is_remark(row):
+        if any(row[self.headed :]):
             return "more cells than are due; quote any number that holds a comma, or mend the line"
-        is_last_usual = 2 * len(self.columns[-1].sample) > len(self.times.date[0].sample)
-        is_short = is_last_usual and close.place < len(row) < len(self.columns) and is_bar(row)
+        is_last_due = 2 * len(self.columns[-1].sample) > len(date.sample) and is_bar(row)
+        is_short = len(row) <= date.place or (is_last_due and close.place < len(row) < width)
         return "fewer cells than the other rows; mend or delete the line" if is_short else None
 
 
 def split(line: str, separator: str) -> Row:
-    rows = csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
-    return [cell.strip() for cell in next(rows)]
+    with suppress(csv.Error):  # the wrong separator can make a cell too long
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        return [cell.strip() for cell in cells]
+    return [line]
 
 
 def is_bar(row: Row) -> bool:
@@ -93,6 +96,6 @@ def _header(head: list[Row], bar_rows: list[int]) -> tuple[list[Row], int]:
     if any(numbers[n] == numbers[typical] for n in bar_rows if n < main):
         raise RowError("bars stand above the header; move it to the top", main)
     # Tickers, units or names in another language may have rows of their own beside the header.
-    first_bar = next(n for n in bar_rows if n > main)
-    beside = [n for n in known if main - 1 <= n < first_bar and filled[n] >= filled[main] - 1 > 0]
-    return [*(head[n] for n in beside if n != main), head[main]], main + 1
+    between = range(main + 1, next(n for n in bar_rows if n > main))
+    beside = [*range(main)[-1:], *(n for n in between if n in known and not any(numbers[n]))]
+    return [*(head[n] for n in beside if filled[n] >= filled[main] - 1 > 0), head[main]], main + 1

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...wording import counted
 from ..bars import RawBars
@@ -23,9 +22,8 @@ def table_bars(
 ) -> RawBars:
     """The options are those of `read_prices`."""
     layout = table.layout
-    if not layout.header:
-        head_by_order([c for c in layout.rest if c.place > layout.times.date[0].place])
-    values = ValueColumns(by_name(layout.rest, column, symbol), layout.rest)
+    offered = layout.rest if layout.header else head_by_order(layout.rest, layout.times.date[0])
+    values = ValueColumns(by_name(offered, column, symbol), offered)
     rows = read_rows(table, list(dict.fromkeys(values.prices)), values.extras, dayfirst)
     is_whole = all(cell.isdigit() for c in values.spread for cell in c.sample)
     raw = values.put_in(rows, in_points=is_whole or None).with_times_only()
@@ -47,19 +45,19 @@ def read_rows(
     types = dict.fromkeys([*layout.times.all, *symbols[:1]], "string")
     types |= dict.fromkeys([*needed, *extras, *counts], "float64")
     table.load(types, decimal, close=needed[-1])
-    skipped = layout.undated_on_top + table.footer_lines
     try:
         raw = layout.times.read(dayfirst)
         pa.default_memory_pool().release_unused()
         is_dated = ~np.isnat(raw.bars.times)
+        skipped, is_damaged = len(layout.undated) + table.footer_lines, np.zeros_like(is_dated)
+        if not is_dated.all():  # Such a line may be blank, of words, or a header again.
+            for column in needed + layout.times.date:
+                cells = column.cells.filter(~is_dated).cast("string").to_pandas().fillna("")
+                is_damaged[~is_dated] |= cells.str.contains(r"\d") & ~cells.isin(column.names)
+            refuse_first(is_damaged, NOT_A_DATE, layout.times.texts())
+            skipped += int(cells.str.strip().ne("").sum())
         for column in needed + extras:
             make_floats(column, decimal, column in needed and is_dated)
-        if not is_dated.all():  # Such a line may be blank or of words, as a repeated header is.
-            labels = layout.times.date[0].cells.filter(~is_dated).cast("string").fill_null("")
-            is_damaged = ~is_dated & np.any([~np.isnan(column.cells) for column in needed], axis=0)
-            is_damaged[~is_dated] |= pc.match_substring_regex(labels, r"\d").to_numpy()
-            refuse_first(is_damaged, NOT_A_DATE, layout.times.texts())
-            skipped += pc.sum(pc.match_substring_regex(labels, r"\S")).as_py()
         pair = pair_of_rows(symbols[0].cells.to_pandas()[is_dated]) if symbols else None
     except RowError as error:
         raise RowError(str(error), layout.start + error.row) from None

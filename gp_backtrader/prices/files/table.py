@@ -2,6 +2,7 @@
 
 import io
 from contextlib import suppress
+from itertools import islice
 
 import charset_normalizer
 import numpy as np
@@ -13,11 +14,11 @@ from ..columns.headings import Column
 from ..columns.numbers import MISSING
 from ..row_error import RowError, refuse_first
 from .binary import workbook_text
-from .layout import Layout, split
+from .layout import MOST_REMARKS, Layout, split
 from .sources import BLOCK, Source
 
 _NOT_TEXT = "this is not text; save the file as CSV, or give encoding= (--encoding)"
-_HEAD_LINES, _FOOTER_LINES, _TELLING_BYTES, _SPACE = 300, 20, 1 << 16, ord(" ")
+_HEAD_LINES, _TELLING_BYTES, _SPACE = 300, 1 << 16, ord(" ")
 # Bars have too few letters to tell more code pages apart. Of equally likely ones, the first wins.
 _ENCODINGS = ["utf_8", "cp1252", "cp932", "utf_16", "utf_16_le", "utf_16_be"]
 
@@ -25,19 +26,19 @@ _ENCODINGS = ["utf_8", "cp1252", "cp932", "utf_16", "utf_16_le", "utf_16_be"]
 class Table:
     def __init__(self, source: Source, encoding: str | None) -> None:
         text = self._text = memoryview(_in_utf8(source, encoding))
-        lines = bytes(text[:BLOCK]).splitlines()[:_HEAD_LINES]
-        if not (head := [line.decode("utf-8-sig", "replace") for line in lines]):
+        lines = io.TextIOWrapper(pa.BufferReader(text), "utf-8-sig", "replace")
+        if not (head := list(islice(lines, _HEAD_LINES))):
             raise InputError("the file is empty; export it again")
         refuse_first(np.array(["\0" in line for line in head]), _NOT_TEXT)
         self.layout, self.footer_lines = Layout(head), 0
         for line in reversed(bytes(text[-BLOCK:]).splitlines(keepends=True)):
             row = split(line.decode(errors="replace"), self.layout.separator)
-            if self.footer_lines == _FOOTER_LINES or not self.layout.is_remark(row):
+            if self.footer_lines == MOST_REMARKS or not self.layout.is_remark(row):
                 break
             self._text = self._text[: -len(line)]
             self.footer_lines += any(row)
         # Arrow would find empty cells in a run of spaces, and miss a quote after a space.
-        if any(padding in "\n".join(head[self.layout.start :]) for padding in ("  ", "\n ", ' "')):
+        if any(padding in "".join(head[self.layout.start :]) for padding in ("  ", "\n ", ' "')):
             codes, separator = np.asarray(self._text), ord(self.layout.separator)
             is_in_cell = np.append(False, (codes[:-1] > _SPACE) & (codes[:-1] != separator))
             self._text = codes[is_in_cell | (codes != _SPACE)].data
@@ -71,10 +72,11 @@ class Table:
     def _even_out(self, close: Column) -> None:
         """Give each line the usual number of cells. One that ends before the close gets blanks."""
         layout, width, evened = self.layout, len(self.layout.columns), bytearray()
-        gap, usual_gaps = layout.separator, width - 1 if width == layout.headed else None
+        gap, end = layout.separator, layout.separator * (width - layout.headed) + "\n"
         for n, line in enumerate(io.TextIOWrapper(io.BytesIO(self._text), "utf-8-sig", "replace")):
-            if (line.count(gap) != usual_gaps or '"' in line) and n >= layout.start:
-                if fault := layout.fault_in(line, close):
+            is_even = line.count(gap) == width - 1 and line.endswith(end) and '"' not in line
+            if not is_even and n >= layout.start:
+                if any(map(str.isdigit, line)) and (fault := layout.fault_in(line, close)):
                     raise RowError(fault, n)
                 cells = (split(line, gap)[: layout.headed] + [""] * width)[:width]
                 line = gap.join('"' + cell.replace('"', '""') + '"' for cell in cells) + "\n"
