@@ -50,10 +50,10 @@ def read_rows(
         pa.default_memory_pool().release_unused()
         is_dated = ~np.isnat(raw.bars.times)
         skipped, is_damaged = len(layout.undated) + table.footer_lines, np.zeros_like(is_dated)
-        if not is_dated.all():  # Such a line may be blank, of words, or a header again.
+        if len(rows := np.flatnonzero(~is_dated)):  # They may be blank, words, or a header again.
             for column in needed + layout.times.date:
-                cells = column.cells.filter(~is_dated).cast("string").to_pandas().fillna("")
-                is_damaged[~is_dated] |= cells.str.contains(r"\d") & ~cells.isin(column.names)
+                cells = column.cells.take(rows).to_pandas().set_axis(rows).dropna().astype(str)
+                is_damaged[cells.index] |= cells.str.contains(r"\d") & ~cells.isin(column.names)
             refuse_first(is_damaged, NOT_A_DATE, layout.times.texts())
             skipped += int(cells.str.strip().ne("").sum())
         for column in needed + extras:
