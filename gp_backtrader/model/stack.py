@@ -127,9 +127,12 @@ def _weights(
     """The rises of all the forecasts, and the whole paths of those whose vote reads them."""
     count, longest, tiles = len(one_way), int(forecasts.past.max()), []
     rises = _Rises(np.zeros((count, longest)), np.zeros((count, longest)), np.empty(count))
-    for alike, mean, feedback in _solved(forecasts, factors, factor_of):
-        past, horizon = forecasts.past[alike], len(mean)
-        vote, atr_rule = RULES[forecasts.vote[alike.start]], RULES[forecasts.atr_rule[alike.start]]
+    sizes = forecasts.horizon * (longest + forecasts.horizon)
+    rules = forecasts.vote, forecasts.atr_rule
+    for alike in runs(sizes.cumsum() // _WEIGHTS_AT_ONCE, forecasts.horizon, *rules):
+        past, horizon = forecasts.past[alike], int(forecasts.horizon[alike.start])
+        vote, atr_rule = (RULES[rule[alike.start]] for rule in rules)
+        mean, feedback = weights_and_feedback(factors, factor_of[alike], past, horizon)
         rises.of_vote[alike, -mean.shape[2] :] = votes.rise_of(mean, vote)
         rises.of_atr[alike, -mean.shape[2] :] = votes.rise_of(mean, atr_rule)
         if vote == "probability":
@@ -141,20 +144,6 @@ def _weights(
             tiles += _tiles(forecasts.row[alike][:turning], past[:turning], paths)
         del mean, feedback  # So that the next can take their memory.
     return rises, tiles
-
-
-def _solved(
-    forecasts: Columns, factors: Factors, factor_of: Ints
-) -> Iterator[tuple[slice, Floats, Floats]]:
-    """Each run of forecasts with one horizon and the same rules, with its weights and feedback."""
-    sizes = forecasts.horizon * (forecasts.past.max() + forecasts.horizon)
-    for batch in runs(sizes.cumsum() // _WEIGHTS_AT_ONCE, forecasts.horizon):
-        first, horizon = batch.start, int(forecasts.horizon[batch.start])
-        past = forecasts.past[batch]
-        mean, feedback = weights_and_feedback(factors, factor_of[batch], past, horizon)
-        for run in runs(forecasts.vote[batch], forecasts.atr_rule[batch]):
-            yield slice(first + run.start, first + run.stop), mean[:, run], feedback[run]
-        del mean, feedback
 
 
 def _never_turns(formulas: Formulas, forecasts: Columns) -> Bools:
