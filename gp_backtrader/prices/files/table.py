@@ -74,8 +74,8 @@ class Table:
         layout, width, evened = self.layout, len(self.layout.columns), bytearray()
         gap, end = layout.separator, layout.separator * (width - layout.headed) + "\n"
         for n, line in enumerate(io.TextIOWrapper(io.BytesIO(self._text), "utf-8-sig", "replace")):
-            is_even = line.count(gap) == width - 1 and line.endswith(end) and '"' not in line
-            if not is_even and n >= layout.start:
+            is_even = line.count(gap) == width - 1 and line.count('"') in (0, 2 * width)
+            if n >= layout.start and not (is_even and line.endswith(end)):
                 if any(map(str.isdigit, line)) and (fault := layout.fault_in(line, close)):
                     raise RowError(fault, n)
                 cells = (split(line, gap)[: layout.headed] + [""] * width)[:width]
