@@ -16,7 +16,7 @@ from .sides import MOST_CELLS, MOST_WRITTEN, Side, chosen_axes, side_of
 
 # What a cell may show of the rows that differ only in the other settings.
 MODES = {
-    "winner": "held at the top row's",
+    "winner": "held at those ranked first",
     "median": "the median row",
     "best": "the best row",
 }
