@@ -15,6 +15,7 @@ from ..model.skill import skill
 from ..model.track_record import latest_forecast
 from ..prices.span import asked_span
 from ..report import json_output, terminal
+from ..report.captions import top_row_name
 from ..report.console import line
 from ..report.contents import RunsReport, SweepReport, WalkReport
 from ..report.heat_map import chosen_axes
@@ -171,9 +172,7 @@ def _conclude(
         return report.verdict
 
     folder = save(output.folder_for(request), report, judge)
-    what = "the next settings"
-    if isinstance(found, Sweep):
-        what = "the winner" if found.has_winner else "the top row"
+    what = top_row_name(found).lower() if isinstance(found, Sweep) else "the next settings"
     if isinstance(found, Sweep) or found.next_settings:
         output.show(request, [line(""), line(f"To look into {what}: {_rerun(request, folder)}")])
     output.finish(request, folder, summarise(report))

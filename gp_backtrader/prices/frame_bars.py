@@ -108,8 +108,8 @@ def _times_in_columns(
     for column in found.all:
         column.cells = _texts(every[column])
     written = found.read(dayfirst)
-    is_unread = np.isnat(written.bars.times) & first.notna().to_numpy()
-    refuse_first(is_unread, NOT_A_DATE, found.texts())
+    if (is_unread := np.isnat(written.bars.times) & first.notna().to_numpy()).any():
+        refuse_first(is_unread, NOT_A_DATE, found.texts())
     return written, rest
 
 

@@ -77,7 +77,7 @@ def _separator_and_rows(lines: list[str]) -> tuple[str, list[Row]]:
     bars = {s: sum(is_bar(r) and not _TORN.search("\n".join(r)) for r in heads[s]) for s in found}
     likely = [s for s in found if 2 * bars[s] >= max(bars.values())]
     headed = (s for s in likely if any(known_roles(row) > 1 for row in heads[s] if not is_bar(row)))
-    separator = next(headed, likely[0])
+    separator = next(headed, likely[0]) if likely[1:] else likely[0]
     return separator, heads[separator]
 
 
